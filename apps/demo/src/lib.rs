@@ -1,0 +1,1 @@
+//! Walk in any heightmap or elevation survey.

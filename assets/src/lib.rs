@@ -1,0 +1,1 @@
+//! Upland's built-in world and textures.

@@ -1,0 +1,1 @@
+//! The Upland engine in one crate: window, input, cameras and looks.

@@ -1,0 +1,1 @@
+//! Reads heightmaps and elevation surveys: images, GeoTIFF, SRTM, text grids and RAW.

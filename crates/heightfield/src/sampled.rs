@@ -1,0 +1,108 @@
+//! Tiles cut from a grid of samples.
+
+use rayon::prelude::*;
+
+use crate::deviation::deviation;
+use crate::tile::height_span;
+use crate::{Error, Layout, TILE_CELLS, Tile, TileBounds, TileKey, TileSource};
+
+/// A tile can measure this many levels above itself: their cells still fit inside it.
+const REACH: u8 = TILE_CELLS.ilog2() as u8;
+
+/// A grid of heights in metres that can be read in any order, in memory or not.
+pub trait Samples: Send + Sync {
+    /// The grid's size.
+    fn layout(&self) -> Layout;
+
+    /// Fills `out` with the heights of `row`, from `column` eastwards.
+    fn read(&self, column: u32, row: u32, out: &mut [f32]) -> Result<(), Error>;
+}
+
+impl<S: Samples + ?Sized> Samples for &S {
+    fn layout(&self) -> Layout {
+        S::layout(self)
+    }
+
+    fn read(&self, column: u32, row: u32, out: &mut [f32]) -> Result<(), Error> {
+        S::read(self, column, row, out)
+    }
+}
+
+/// Serves [`Samples`] as tiles, with measured bounds.
+pub struct Sampled<S> {
+    samples: S,
+    /// By level, then row by row.
+    bounds: Vec<Vec<TileBounds>>,
+}
+
+impl<S: Samples> Sampled<S> {
+    /// Reads every sample once, in parallel, to measure each level against the finest.
+    pub fn new(samples: S) -> Result<Self, Error> {
+        let layout = samples.layout();
+        let root = layout.root().level;
+        let nothing = TileBounds { lowest: f32::INFINITY, highest: f32::NEG_INFINITY, error: 0.0 };
+        let bounds = (0..=root).map(|level| vec![nothing; layout.tiles(level).count()]).collect();
+        let mut sampled = Self { samples, bounds };
+        for base in (0..root.max(1)).step_by(REACH.into()) {
+            let keys: Vec<TileKey> = layout.tiles(base).collect();
+            let measure = |&key: &TileKey| sampled.measure(key, (root - base).min(REACH));
+            let measured = keys.par_iter().map(measure).collect::<Result<Vec<_>, _>>()?;
+            for (mut key, chain) in keys.into_iter().zip(measured) {
+                for found in chain {
+                    let at = sampled.index(key);
+                    let bounds = &mut sampled.bounds[usize::from(key.level)][at];
+                    bounds.lowest = bounds.lowest.min(found.lowest);
+                    bounds.highest = bounds.highest.max(found.highest);
+                    bounds.error = bounds.error.max(found.error);
+                    key = key.parent();
+                }
+            }
+        }
+        Ok(sampled)
+    }
+
+    /// What the ground under `key` adds to the bounds of that tile and of `ancestors` above it.
+    fn measure(&self, key: TileKey, ancestors: u8) -> Result<Vec<TileBounds>, Error> {
+        let samples = self.gather(key)?;
+        let own = if key.level == 0 {
+            let [lowest, highest] = height_span(&samples)?;
+            TileBounds { lowest, highest, error: 0.0 }
+        } else {
+            self.bounds[usize::from(key.level)][self.index(key)]
+        };
+        let tile = Tile::from_samples(self.layout(), key, samples, own)?;
+        let above = (1..=ancestors).map(|levels| TileBounds { error: own.error + deviation(&tile, levels), ..own });
+        Ok([own].into_iter().chain(above).collect())
+    }
+
+    fn index(&self, key: TileKey) -> usize {
+        key.z as usize * self.layout().tile_counts(key.level)[0] as usize + key.x as usize
+    }
+
+    fn gather(&self, key: TileKey) -> Result<Vec<f32>, Error> {
+        let (columns, rows) = (self.layout().map_indices(key, 0), self.layout().map_indices(key, 1));
+        let first = columns[0];
+        let mut run = vec![0.0; (columns[columns.len() - 1] - first) as usize + 1];
+        let mut samples = Vec::with_capacity(columns.len() * rows.len());
+        for &row in &rows {
+            self.samples.read(first, row, &mut run)?;
+            if key.level == 0 && run.len() == columns.len() {
+                samples.extend_from_slice(&run);
+            } else {
+                samples.extend(columns.iter().map(|&column| run[(column - first) as usize]));
+            }
+        }
+        Ok(samples)
+    }
+}
+
+impl<S: Samples> TileSource for Sampled<S> {
+    fn layout(&self) -> Layout {
+        self.samples.layout()
+    }
+
+    fn tile(&self, key: TileKey) -> Result<Tile, Error> {
+        self.layout().require_tile(key)?;
+        Tile::from_samples(self.layout(), key, self.gather(key)?, self.bounds[usize::from(key.level)][self.index(key)])
+    }
+}

@@ -1,0 +1,1 @@
+//! Terrain meshes within a stated error, level of detail and tree cards, as plain buffers.

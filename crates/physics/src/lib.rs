@@ -1,0 +1,1 @@
+//! Terrain and trunk colliders and a steady walker, on rapier.

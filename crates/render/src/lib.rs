@@ -1,0 +1,1 @@
+//! Draws an Upland scene through glium, to a window or offscreen.

@@ -1,0 +1,1 @@
+//! A running Upland world with no window: fixed step, actors, input and replay.

@@ -1,0 +1,1 @@
+//! Upland's worlds: world.toml, tree scatter, generation and packs.

@@ -1,0 +1,1 @@
+//! Runs, tests, benchmarks and packages Upland.
