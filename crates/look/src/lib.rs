@@ -1,0 +1,1 @@
+//! Dresses a world as a scene: the classic, plain and rich looks.

@@ -1,0 +1,1 @@
+//! Routes and sight lines straight from a heightfield.
