@@ -24,6 +24,8 @@ pub enum Error {
     OutOfMemory(usize),
     #[error("the map has no tile {0:?}")]
     NoSuchTile(crate::TileKey),
+    #[error("the edit reaches past the edge of the map: it was made for another one")]
+    OffMap,
     #[error(transparent)]
     Source(Arc<dyn std::error::Error + Send + Sync>),
 }

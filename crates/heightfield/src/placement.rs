@@ -16,12 +16,14 @@ pub struct Placement {
     pub yaw: f32,
     /// From −1 (darker) to 1 (lighter); 0 leaves its colours as they are.
     pub tint: f32,
+    /// How much of the sun the hills hide from it, from 0 to 1.
+    pub shade: f32,
 }
 
 impl Placement {
     /// A thing `height` metres tall, unturned and untinted.
     pub fn new(position: Point3<f64>, height: f32) -> Self {
-        Self { position, height, yaw: 0.0, tint: 0.0 }
+        Self { position, height, yaw: 0.0, tint: 0.0, shade: 0.0 }
     }
 }
 
@@ -34,6 +36,11 @@ pub trait Placements: Send + Sync {
 
     /// Nothing is taller than this, in metres.
     fn tallest(&self) -> f32;
+
+    /// A number that changes whenever the things in `area` do, as when the ground is edited.
+    fn revision(&self, _area: Area) -> u64 {
+        0
+    }
 }
 
 /// Things at fixed positions, whatever the terrain. Every query reads them all, so keep them few.

@@ -16,15 +16,33 @@ pub trait Samples: Send + Sync {
 
     /// Fills `out` with the heights of `row`, from `column` eastwards.
     fn read(&self, column: u32, row: u32, out: &mut [f32]) -> Result<(), Error>;
+
+    /// Whether any cell is a hole.
+    fn has_holes(&self) -> bool {
+        false
+    }
+
+    /// Whether the cell south-east of a sample is a hole.
+    fn is_hole(&self, _column: u32, _row: u32) -> bool {
+        false
+    }
 }
 
-impl<S: Samples + ?Sized> Samples for &S {
+impl<S: Samples + ?Sized, P: std::ops::Deref<Target = S> + Send + Sync> Samples for P {
     fn layout(&self) -> Layout {
         S::layout(self)
     }
 
     fn read(&self, column: u32, row: u32, out: &mut [f32]) -> Result<(), Error> {
         S::read(self, column, row, out)
+    }
+
+    fn has_holes(&self) -> bool {
+        S::has_holes(self)
+    }
+
+    fn is_hole(&self, column: u32, row: u32) -> bool {
+        S::is_hole(self, column, row)
     }
 }
 
@@ -71,8 +89,25 @@ impl<S: Samples> Sampled<S> {
             self.bounds[usize::from(key.level)][self.index(key)]
         };
         let tile = Tile::from_samples(self.layout(), key, samples, own)?;
-        let above = (1..=ancestors).map(|levels| TileBounds { error: own.error + deviation(&tile, levels), ..own });
+        let has_holes = self.samples.has_holes() && (key.level > 0 || self.with_holes(tile.clone()).has_holes());
+        let above = (1..=ancestors).map(|levels| {
+            // A coarse tile may misplace the edge of a hole by a cell.
+            let least = if has_holes { self.layout().spacing(key.level + levels) as f32 } else { 0.0 };
+            TileBounds { error: (own.error + deviation(&tile, levels)).max(least), ..own }
+        });
         Ok([own].into_iter().chain(above).collect())
+    }
+
+    /// Opens each cell whose middle is over a hole.
+    fn with_holes(&self, tile: Tile) -> Tile {
+        if !self.samples.has_holes() {
+            return tile;
+        }
+        let (layout, key) = (self.layout(), tile.key());
+        let middle = |axis, cell: u32| {
+            layout.map_index(key, axis, cell as i32).midpoint(layout.map_index(key, axis, cell as i32 + 1))
+        };
+        tile.with_holes(|x, z| self.samples.is_hole(middle(0, x), middle(1, z)))
     }
 
     fn index(&self, key: TileKey) -> usize {
@@ -103,6 +138,7 @@ impl<S: Samples> TileSource for Sampled<S> {
 
     fn tile(&self, key: TileKey) -> Result<Tile, Error> {
         self.layout().require_tile(key)?;
-        Tile::from_samples(self.layout(), key, self.gather(key)?, self.bounds[usize::from(key.level)][self.index(key)])
+        let bounds = self.bounds[usize::from(key.level)][self.index(key)];
+        Ok(self.with_holes(Tile::from_samples(self.layout(), key, self.gather(key)?, bounds)?))
     }
 }

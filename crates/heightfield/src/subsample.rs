@@ -54,4 +54,14 @@ impl<S: Samples> Samples for Subsampled<S> {
         }
         Ok(())
     }
+
+    fn has_holes(&self) -> bool {
+        self.source.has_holes()
+    }
+
+    fn is_hole(&self, column: u32, row: u32) -> bool {
+        let middle =
+            |axis, cell: u32| self.in_source(axis, cell).0.midpoint(self.in_source(axis, cell.saturating_add(1)).0);
+        self.source.is_hole(middle(0, column), middle(1, row))
+    }
 }

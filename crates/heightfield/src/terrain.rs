@@ -7,6 +7,7 @@ use nalgebra::Vector3;
 use upland_stream::Cache;
 
 use crate::pyramid::TOUCH;
+use crate::region::Overlay;
 use crate::{Error, Ground, Heightfield, Layout, Ray, RayHit, Sampled, Tile, TileKey, TileSource};
 
 const DEFAULT_BUDGET: usize = 64 << 20;
@@ -20,12 +21,14 @@ pub struct Terrain {
     layout: Layout,
     source: Arc<dyn TileSource>,
     tiles: Cache<TileKey, Tile, Error>,
+    pub(crate) overlay: Arc<Overlay>,
 }
 
 impl Terrain {
     /// Terrain from `source`, which keeps up to 64 MiB of tiles that nobody holds.
     pub fn new(source: impl TileSource + 'static) -> Self {
-        Self { layout: source.layout(), source: Arc::new(source), tiles: Cache::new(DEFAULT_BUDGET) }
+        let (tiles, overlay) = (Cache::new(DEFAULT_BUDGET), Arc::default());
+        Self { layout: source.layout(), source: Arc::new(source), tiles, overlay }
     }
 
     /// The map's size.
@@ -46,11 +49,14 @@ impl Terrain {
 
     /// A tile, waiting for it if need be.
     pub fn tile(&self, key: TileKey) -> Result<Arc<Tile>, Error> {
-        self.tiles.get(key, || self.load(key))
+        self.overlay.get(key).map_or_else(|| self.tiles.get(key, || self.load(key)), Ok)
     }
 
     /// A tile if it is loaded. If not it is requested, and the lowest `rank` loads first.
     pub fn poll_tile(&self, key: TileKey, rank: f32) -> Poll<Result<Arc<Tile>, Error>> {
+        if let Some(edited) = self.overlay.get(key) {
+            return Poll::Ready(Ok(edited));
+        }
         self.tiles.poll(key, rank, || {
             let terrain = self.clone();
             move || terrain.load(key)

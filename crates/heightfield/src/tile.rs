@@ -104,6 +104,10 @@ impl Tile {
         self
     }
 
+    pub(crate) fn revised(self, revision: u64, bounds: TileBounds) -> Self {
+        Self { revision, bounds, ..self }
+    }
+
     /// Which tile this is.
     pub fn key(&self) -> TileKey {
         self.key

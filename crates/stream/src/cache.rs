@@ -77,6 +77,16 @@ where
         self.lock().bytes
     }
 
+    /// The budget, in bytes.
+    pub fn budget(&self) -> usize {
+        self.lock().budget
+    }
+
+    /// The value if it is there. Nothing is loaded or requested.
+    pub fn peek(&self, key: K) -> Option<Arc<V>> {
+        self.lock().take_outcome(key)?.ok()
+    }
+
     /// Changes the budget, in bytes.
     pub fn set_budget(&self, budget: usize) {
         let mut state = self.lock();

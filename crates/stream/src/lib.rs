@@ -20,6 +20,8 @@
 //! ```
 
 mod cache;
+mod requests;
 mod workers;
 
 pub use cache::{Cache, Footprint};
+pub use requests::Requests;

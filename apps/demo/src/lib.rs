@@ -1,1 +1,0 @@
-//! Walk in any heightmap or elevation survey.

@@ -1,0 +1,110 @@
+//! What one pass over several caches found, and what it lacked.
+
+use std::any::Any;
+use std::hash::Hash;
+use std::sync::Arc;
+use std::task::Poll;
+
+use crate::{Cache, Footprint};
+
+type Held = Arc<dyn Any + Send + Sync>;
+
+/// The values that one frame asks for, from any number of caches.
+///
+/// Everything found stays loaded until the frame after next, whatever the budgets. So a pass that
+/// is repeated, with a [`wait`](Self::wait) between, always ends up complete.
+#[derive(Default)]
+pub struct Requests {
+    missing: Vec<Box<dyn FnOnce() -> Option<Held> + Send + Sync>>,
+    held: Vec<Held>,
+    held_before: Vec<Held>,
+    bytes: usize,
+}
+
+impl Requests {
+    /// Starts a new frame.
+    pub fn begin(&mut self) {
+        std::mem::swap(&mut self.held, &mut self.held_before);
+        self.held.clear();
+        self.missing.clear();
+        self.bytes = 0;
+    }
+
+    /// The value if it is loaded. If not, the job that `prepare` makes is queued, lowest `rank` first.
+    pub fn fetch<K, V, E, Job>(
+        &mut self,
+        cache: &Cache<K, V, E>,
+        key: K,
+        rank: f32,
+        prepare: impl Fn() -> Job,
+    ) -> Result<Option<Arc<V>>, E>
+    where
+        K: Copy + Eq + Hash + Send + Sync + 'static,
+        V: Footprint + Send + Sync + 'static,
+        E: Clone + Send + 'static,
+        Job: FnOnce() -> Result<Arc<V>, E> + Send + Sync + 'static,
+    {
+        let Poll::Ready(value) = cache.poll(key, rank, &prepare) else {
+            let (cache, job) = (cache.clone(), prepare());
+            // A failure stays in the cache, where the next pass finds it.
+            self.missing.push(Box::new(move || cache.get(key, job).ok().map(|value| value as Held)));
+            return Ok(None);
+        };
+        let value = value?;
+        self.bytes += value.bytes();
+        self.held.push(Arc::clone(&value) as Held);
+        Ok(Some(value))
+    }
+
+    /// How many values this pass has lacked.
+    pub fn missing(&self) -> usize {
+        self.missing.len()
+    }
+
+    /// Bytes of the values that this pass has found, counted each time that one was asked for.
+    pub fn bytes(&self) -> usize {
+        self.bytes
+    }
+
+    /// Loads what is missing, side by side with the workers, and starts another pass of the same
+    /// frame. Returns false, and does nothing, if the pass was complete.
+    pub fn wait(&mut self) -> bool {
+        if self.missing.is_empty() {
+            return false;
+        }
+        // Workers begin at the other end.
+        self.held.extend(self.missing.drain(..).rev().filter_map(|load| load()));
+        self.bytes = 0;
+        true
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    struct Number(u32);
+
+    impl Footprint for Number {
+        fn bytes(&self) -> usize {
+            100
+        }
+    }
+
+    #[test]
+    fn a_chain_of_values_completes_with_no_budget() {
+        let (cache, mut requests) = (Cache::<u32, Number, ()>::new(0), Requests::default());
+        loop {
+            let mut key = 0;
+            while key < 20 {
+                let job = || move || Ok(Arc::new(Number(key + 1)));
+                let Some(next) = requests.fetch(&cache, key, 0.0, job).unwrap() else { break };
+                key = next.0;
+            }
+            if !requests.wait() {
+                assert_eq!((key, requests.bytes()), (20, 2000));
+                break;
+            }
+        }
+    }
+}

@@ -1,1 +1,0 @@
-//! Runs, tests, benchmarks and packages Upland.
