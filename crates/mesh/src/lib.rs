@@ -1,1 +1,58 @@
-//! Terrain meshes within a stated error, level of detail and tree cards, as plain buffers.
+//! Level of detail for terrain and forests, as plain buffers that any renderer can draw. Knows no GL.
+//!
+//! ```
+//! use nalgebra::{Point3, UnitQuaternion};
+//! use upland_heightfield::{Heightfield, Layout};
+//! use upland_mesh::{Loading, TerrainLod, View};
+//!
+//! let layout = Layout::new(513, 513, [2.0, 2.0])?;
+//! let hills = Heightfield::from_fn(layout, |x, z| (x as f32 / 40.0).sin() * (z as f32 / 50.0).cos() * 30.0)?;
+//! let mut lod = TerrainLod::new(hills.into());
+//!
+//! let view = View::new(Point3::new(500.0, 60.0, 900.0), UnitQuaternion::identity(), 1.0, [1280, 720]);
+//! for patch in lod.select(&view, Loading::Wait)? {
+//!     let triangles = &patch.mesh.indices()[patch.indices.clone()];
+//!     assert!(triangles.iter().all(|&index| usize::from(index) < patch.mesh.vertices().len()));
+//! }
+//! # Ok::<(), upland_heightfield::Error>(())
+//! ```
+//!
+//! [`TerrainLod`] and [`ForestLod`] choose what to draw each frame. [`simplify`] makes one mesh of a whole map.
+
+mod bounds;
+mod card;
+mod error;
+mod fit;
+mod forest;
+mod geometry;
+mod grid;
+mod grove;
+mod horizon;
+mod image;
+mod loading;
+mod outline;
+mod paint;
+mod patch;
+mod selection;
+mod shapes;
+mod simplify;
+mod terrain;
+mod terrain_store;
+mod triangulation;
+mod view;
+
+pub use bounds::Bounds;
+pub use card::CardShape;
+pub use error::Error;
+pub use fit::Effort;
+pub use forest::{Batch, ForestLod, Order};
+pub use geometry::{Geometry, Model, Opacity, Part, Vertex, Wrap};
+pub use grove::Instance;
+pub use horizon::Horizon;
+pub use image::{Channels, Image};
+pub use loading::{Loading, Surroundings};
+pub use paint::{NormalPainter, Paint, Painter};
+pub use patch::{PatchMesh, PatchVertex};
+pub use simplify::{simplify, simplify_terrain};
+pub use terrain::{Patch, TerrainLod};
+pub use view::View;

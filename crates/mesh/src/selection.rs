@@ -1,0 +1,241 @@
+//! One walk down the terrain's quadtree, nearest first.
+
+use std::sync::Arc;
+
+use upland_heightfield::{Error, TileKey};
+
+use crate::outline::{BLOCK_CELLS, Outline, Square};
+use crate::terrain::Frame;
+use crate::terrain_store::Octave;
+use crate::{Bounds, Loading, Paint, Patch, PatchMesh, Surroundings, TerrainLod, View};
+
+/// Metres. Nearer ground is drawn exactly, unless that would take more than `EXACT_CELLS`.
+const EXACT_RANGE: f64 = 10.0;
+const EXACT_CELLS: f64 = 256.0;
+
+const MIN_PATCH_CELLS: u32 = 16;
+
+/// A patch is held to the error at its nearest point, so it may be at most this wide for its distance.
+const MAX_WIDTH: f64 = 0.8;
+
+/// The share of the allowed error that a tile may use up before its mesh adds any.
+const TILE_SHARE: f64 = 0.7;
+
+/// A pixel of paint may span this many times the pixel error.
+const PAINT_BLUR: f64 = 1.5;
+
+pub(crate) struct Selection<'a> {
+    lod: &'a TerrainLod,
+    frame: &'a mut Frame,
+    view: View,
+    /// `None` while only preparing.
+    drawing: Option<Loading>,
+    /// Metres of error, and of paint pixel, allowed for each metre of distance.
+    error_per_metre: f64,
+    blur_per_metre: f64,
+    exact_range: f64,
+    distance_scale: f64,
+    delay: f32,
+    /// Bytes after which preparing stops, or it would drive out its own work.
+    allowance: usize,
+    /// The error of the worst stand-in, in metres.
+    roughest: f32,
+    root_paint: Option<Arc<Paint>>,
+}
+
+impl<'a> Selection<'a> {
+    pub(crate) fn draw(lod: &'a TerrainLod, view: &View, loading: Loading, frame: &mut Frame) -> Result<(), Error> {
+        frame.patches.clear();
+        frame.horizon.begin(view);
+        let mut selection = Selection { drawing: Some(loading), ..Selection::new(lod, *view, frame) };
+        selection.visit_root()?;
+        let roughest = selection.roughest;
+        frame.patches.iter_mut().for_each(|patch| patch.skirt += roughest);
+        frame.horizon.finish();
+        Ok(())
+    }
+
+    pub(crate) fn prepare(
+        lod: &'a TerrainLod,
+        view: &View,
+        surroundings: Surroundings,
+        frame: &mut Frame,
+    ) -> Result<(), Error> {
+        let (view, scales, delay) = surroundings.plan(view);
+        for &distance_scale in scales {
+            let allowance = frame.requests.bytes() + lod.budget * 3 / 4;
+            Selection { distance_scale, delay, allowance, ..Selection::new(lod, view, frame) }.visit_root()?;
+        }
+        Ok(())
+    }
+
+    fn new(lod: &'a TerrainLod, view: View, frame: &'a mut Frame) -> Self {
+        let (pixels, [x, z]) = (lod.pixel_error * lod.coarsening, lod.terrain().layout().cell_size());
+        Self {
+            lod,
+            frame,
+            view,
+            drawing: None,
+            error_per_metre: pixels / view.worst_shift(),
+            blur_per_metre: pixels.max(0.5) * PAINT_BLUR / view.pixels_per_unit(),
+            exact_range: EXACT_RANGE.min(EXACT_CELLS * x.min(z)),
+            distance_scale: 1.0,
+            delay: 1.0,
+            allowance: usize::MAX,
+            roughest: 0.0,
+            root_paint: None,
+        }
+    }
+
+    fn visit_root(&mut self) -> Result<(), Error> {
+        let (store, requests) = (&self.lod.store, &mut self.frame.requests);
+        let root = store.root()?;
+        // Asking for it keeps it loaded.
+        store.outline(requests, root.tile.key(), 0.0)?;
+        if self.drawing == Some(Loading::Stream) {
+            self.root_paint = store.paint(requests, &root, 0.0)?;
+        }
+        self.visit(&root, Square::WHOLE)
+    }
+
+    fn visit(&mut self, outline: &Outline, square: Square) -> Result<(), Error> {
+        let (tile, bounds, eye) = (&outline.tile, outline.bounds(square), self.view.eye);
+        if (bounds.min.x..=bounds.max.x).contains(&eye.x) && (bounds.min.z..=bounds.max.z).contains(&eye.z) {
+            let is_above = |height: f64| eye.y > height + f64::from(tile.bounds().error);
+            if tile.ground_at(eye.x, eye.z).is_some_and(|ground| is_above(ground.height)) && self.drawing.is_some() {
+                self.frame.horizon.activate();
+            }
+        }
+        if !self.shows(&bounds) || self.frame.requests.bytes() > self.allowance {
+            return Ok(());
+        }
+        let distance = bounds.distance_to(eye) * self.distance_scale;
+        let is_fine = self.is_fine_enough(outline, distance);
+        if !is_fine && square.size < Square::WHOLE.size {
+            let ([x, z], key) = (square.first.map(|at| at / square.size), tile.key());
+            let child = TileKey { level: key.level - 1, x: 2 * key.x + x, z: 2 * key.z + z };
+            let rank = self.rank(distance) / 2.0;
+            return match self.lod.store.outline(&mut self.frame.requests, child, rank)? {
+                Some(child) => self.visit(&child, Square::WHOLE),
+                None => self.stand_in(outline, square, None),
+            };
+        }
+        let width = (bounds.max - bounds.min).xz().max();
+        if is_fine && (square.size <= MIN_PATCH_CELLS || width <= distance * MAX_WIDTH) {
+            return self.draw_leaf(outline, square, distance);
+        }
+        let (drawn, missing) = (self.frame.patches.len(), self.frame.requests.missing());
+        outline.quarters_from(square, eye).try_for_each(|quarter| self.visit(outline, quarter))?;
+        // Until all its quarters are ready, the patch that was here looks better than they would.
+        if self.drawing == Some(Loading::Stream)
+            && self.frame.requests.missing() > missing
+            && let Some(before) = self.lod.drawn_before.get(&square.place(tile.key()))
+            && f64::from(before.error) < 4.0 * distance * self.error_per_metre
+        {
+            self.frame.patches.truncate(drawn);
+            self.keep(before);
+        }
+        Ok(())
+    }
+
+    fn shows(&self, bounds: &Bounds) -> bool {
+        self.view.sees(bounds) && !self.frame.horizon.hides_next(bounds)
+    }
+
+    /// A sloping patch fills little of its box, so its parts make a much tighter test.
+    fn shows_in_part(&self, outline: &Outline, square: Square, depth: u32) -> bool {
+        depth == 0
+            || square.size == BLOCK_CELLS
+            || (0..4).map(|which| square.quarter(which)).any(|quarter| {
+                quarter.is_in(&outline.tile)
+                    && self.shows(&outline.bounds(quarter))
+                    && self.shows_in_part(outline, quarter, depth - 1)
+            })
+    }
+
+    fn is_fine_enough(&self, outline: &Outline, distance: f64) -> bool {
+        let (tile, level) = (&outline.tile, outline.tile.key().level);
+        level == 0
+            || (distance > self.exact_range
+                && f64::from(tile.bounds().error) <= TILE_SHARE * distance * self.error_per_metre
+                && tile.layout().spacing(level) <= distance * self.blur_per_metre)
+    }
+
+    fn rank(&self, distance: f64) -> f32 {
+        (distance as f32 + 10.0) * self.delay
+    }
+
+    fn draw_leaf(&mut self, outline: &Outline, square: Square, distance: f64) -> Result<(), Error> {
+        if !self.shows_in_part(outline, square, 3) {
+            return Ok(());
+        }
+        let spare = distance * self.error_per_metre - f64::from(outline.tile.bounds().error);
+        let octave: Octave = (distance > self.exact_range).then(|| spare.log2().floor() as i32);
+        let (store, rank) = (&self.lod.store, self.rank(distance));
+        let mesh = store.mesh(&mut self.frame.requests, outline, square, octave, rank)?;
+        let paint = store.paint(&mut self.frame.requests, outline, rank)?;
+        if let Some(mesh) = &mesh {
+            if mesh.has_holes {
+                self.frame.horizon.abandon();
+            }
+            for ridge in mesh.ridges_from(self.view.eye) {
+                self.frame.horizon.add(mesh.origin(), ridge.iter().copied());
+            }
+        }
+        match (mesh, paint) {
+            (Some(mesh), Some(paint)) => self.push(outline, square, mesh, paint),
+            (mesh, _) => self.stand_in(outline, square, mesh)?,
+        }
+        Ok(())
+    }
+
+    /// Covers a square with the best that is at hand: what was drawn there before, or a rough grid.
+    fn stand_in(&mut self, outline: &Outline, square: Square, mesh: Option<Arc<PatchMesh>>) -> Result<(), Error> {
+        if self.drawing != Some(Loading::Stream) {
+            return Ok(());
+        }
+        let (key, drawn_before) = (outline.tile.key(), &self.lod.drawn_before);
+        let before = |square: Square| drawn_before.get(&square.place(key));
+        if mesh.is_none() {
+            if let Some(patch) = before(square) {
+                self.keep(patch);
+                return Ok(());
+            }
+            if square.size > BLOCK_CELLS && (0..4).any(|which| before(square.quarter(which)).is_some()) {
+                return outline
+                    .quarters_from(square, self.view.eye)
+                    .try_for_each(|quarter| self.stand_in(outline, quarter, None));
+            }
+        }
+        let paint = before(square).map(|patch| Arc::clone(&patch.paint)).or_else(|| self.lod.store.paint_at_hand(key));
+        let paint = match paint.or_else(|| self.root_paint.clone()) {
+            Some(paint) => paint,
+            None => self.lod.store.paint_now(outline)?,
+        };
+        self.push(outline, square, mesh.unwrap_or_else(|| Arc::new(PatchMesh::rough(&outline.tile, square))), paint);
+        self.roughest = self.frame.patches.last().map_or(0.0, |patch| patch.error).max(self.roughest);
+        Ok(())
+    }
+
+    fn keep(&mut self, patch: &Patch) {
+        self.roughest = self.roughest.max(patch.error);
+        self.frame.patches.push(Patch { skirt: patch.error + self.neighbours_error(&patch.bounds), ..patch.clone() });
+    }
+
+    fn push(&mut self, outline: &Outline, square: Square, mesh: Arc<PatchMesh>, paint: Arc<Paint>) {
+        if self.drawing.is_none() {
+            return;
+        }
+        let bounds = outline.bounds(square);
+        let step =
+            mesh.step_within((self.lod.pixel_error * self.lod.coarsening / self.view.shift_of(&bounds)) as f32).clone();
+        let (skirt, place) = (step.error + self.neighbours_error(&bounds), square.place(outline.tile.key()));
+        self.frame.patches.push(Patch { mesh, indices: step.indices, skirt, paint, bounds, error: step.error, place });
+    }
+
+    /// No mesh that touches the box strays more: its coarsest step is four times its finest.
+    fn neighbours_error(&self, bounds: &Bounds) -> f32 {
+        let farthest = ((bounds.centre() - self.view.eye).abs() + bounds.half_size()).norm();
+        (4.0 * farthest * self.error_per_metre) as f32
+    }
+}
