@@ -1,1 +1,49 @@
-//! A scene graph with M3G's alignment and appearances, terrain and forests.
+//! A scene graph of groups, meshes, cameras, lights, terrain and forests. Knows no GL or physics.
+//!
+//! ```
+//! use nalgebra::Vector3;
+//! use upland_mesh::Geometry;
+//! use upland_scene::{Alignment, Appearance, Camera, Mesh, Node, Scene};
+//!
+//! let mut scene = Scene::new();
+//! let camera = scene.add(scene.root(), Node::new(Camera::default()).at([10.0, 5.0, 0.0]))?;
+//! let sign = scene.add(scene.root(), Mesh::new(Geometry::cuboid([2.0, 1.0, 0.1]), Appearance::default()))?;
+//!
+//! scene.set_alignment(sign, Alignment::upright_billboard(Some(camera)))?;
+//! scene.align(scene.root(), None)?;
+//! let front = scene.node(sign)?.transform.rotation * Vector3::z();
+//! assert!((front - Vector3::x()).norm() < 1e-9);
+//! # Ok::<(), upland_scene::Error>(())
+//! ```
+//!
+//! Transforms, alignment, inheritance and appearances follow M3G (JSR-184). A renderer asks for a
+//! [`Frame`], which is a culled and sorted list of what to draw.
+
+mod alignment;
+mod appearance;
+mod camera;
+mod daylight;
+mod error;
+mod forest;
+mod frame;
+mod graph;
+mod ground;
+mod light;
+mod node;
+mod pick;
+mod shadow;
+mod transform;
+
+pub use alignment::{Aim, Alignment, Target};
+pub use appearance::{Appearance, Blend, Culling, Filter, Fog, Shading, Texture, TextureFunction, Winding};
+pub use camera::{Camera, Projection};
+pub use daylight::{Daylight, Water};
+pub use error::Error;
+pub use forest::{Forest, Form, Tier};
+pub use frame::{Drawable, Frame, Item, PlacedLight, Trees};
+pub use graph::{NodeId, Scene};
+pub use ground::{GroundLayer, GroundLayers, Landscape};
+pub use light::{Light, LightKind};
+pub use node::{Content, Mesh, Node};
+pub use pick::Pick;
+pub use transform::Transform;

@@ -1,0 +1,54 @@
+#if Flat
+#define SHADED flat
+#else
+#define SHADED
+#endif
+
+SHADED in vec4 v_color;
+in vec3 v_position;
+#if Dot
+flat in vec2 v_stretch;
+#else
+in vec2 v_uv;
+#endif
+#if Dissolve
+flat in vec2 v_shown;
+#endif
+#if Daylit && Instanced
+in vec3 v_light, v_haze;
+#elif Daylit
+SHADED in vec3 v_normal;
+#endif
+
+void main() {
+#if Dot
+    vec2 v_uv = (gl_PointCoord - 0.5) * v_stretch + 0.5;
+#endif
+    vec4 color = textured(v_color, v_uv);
+    bool is_hidden = false;
+#if Dot
+    is_hidden = max(abs(v_uv.x - 0.5), abs(v_uv.y - 0.5)) > 0.5;
+#endif
+#if CutOut
+    is_hidden = is_hidden || color.a < u_threshold;
+#endif
+#if Dissolve
+    // Two tiers share out the pixels: each shows where the other does not.
+    float lot = fract(dot(gl_FragCoord.xy, vec2(0.75487767, 0.56984029)));
+    is_hidden = is_hidden || lot >= v_shown.x || lot < v_shown.y;
+#endif
+#if Dot || CutOut || Dissolve
+    if (is_hidden) discard;
+#endif
+
+#if Daylit && Instanced
+    color.rgb = developed(color.rgb * color.rgb * v_light + v_haze);
+#elif Daylit
+    vec3 normal = normalize(gl_FrontFacing ? v_normal : -v_normal);
+    float metres = length(v_position);
+    // Stepping off the surface keeps it from shadowing itself.
+    float sun = max(dot(normal, u_sun), 0.0) * unshadowed(v_position + (normal + u_sun) * u_shadow_range * 0.003, metres);
+    color.rgb = seen(color.rgb * color.rgb * (u_sunlight * sun + ambient_light(normal)), v_position, metres, 1.0);
+#endif
+    o_color = vec4(fogged(color.rgb, v_position), color.a);
+}

@@ -1,0 +1,34 @@
+// Terrain with an ordinary appearance. Normals come from the tile's paint.
+
+in vec3 v_position;
+in vec2 v_paint_uv, v_uv;
+
+uniform sampler2D u_paint;
+uniform mat3 u_normals;
+uniform vec4 u_color;
+
+void main() {
+#if Tinted
+    vec4 color = u_color;
+#else
+    vec4 color = vec4(1.0);
+#endif
+#if Lit || Daylit
+    vec3 normal = texture(u_paint, v_paint_uv).xyz * 2.0 - 1.0;
+#if Moved
+    normal = normalize(u_normals * normal);
+#endif
+#endif
+#if Lit
+    color.rgb = min(color.rgb * lamplight(v_position, normal), 1.0);
+#endif
+    color = textured(color, v_uv);
+#if CutOut
+    if (color.a < u_threshold) discard;
+#endif
+#if Daylit
+    vec3 light = u_sunlight * max(dot(normal, u_sun), 0.0) + ambient_light(normal);
+    color.rgb = seen(color.rgb * color.rgb * light, v_position, length(v_position), 1.0);
+#endif
+    o_color = vec4(fogged(color.rgb, v_position), color.a);
+}

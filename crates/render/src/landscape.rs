@@ -1,0 +1,135 @@
+//! Drawing terrain, patch by patch.
+
+use std::sync::Arc;
+
+use glium::texture::Texture2d;
+use glium::uniforms::UniformValue::{self, Float, Mat4, Vec2, Vec3, Vec4};
+use nalgebra::Matrix3;
+use upland_mesh::{Patch, Wrap};
+use upland_scene::{Blend, Filter, GroundLayers, Item, Landscape};
+
+use crate::Error;
+use crate::material::{Material, sampler};
+use crate::meshes::normal_matrix;
+use crate::outdoors::{Outdoors, PERIOD};
+use crate::pass::{Pass, Uniform};
+use crate::programs::{Feature, Shader, Variant};
+
+/// Paint whose pixels span more than this on screen is sharpened with noise.
+const SHARP_PIXELS: f64 = 4.0;
+
+const PAINTS: [&str; 4] = ["u_paint", "u_relief", "u_weights", "u_more_weights"];
+
+impl Pass<'_> {
+    pub(crate) fn draw_landscape(&mut self, item: &Item, landscape: &Landscape) -> Result<(), Error> {
+        if let Some((outdoors, layers)) =
+            self.outdoors.zip(landscape.layers.as_ref().filter(|ground| !ground.layers.is_empty()))
+        {
+            return self.draw_layered(item, landscape, outdoors, layers);
+        }
+        let material = Material::new(self, item, &landscape.appearance, Shader::Terrain)?;
+        let variant =
+            material.variant.with(Feature::Moved, item.to_world.fixed_view::<3, 3>(0, 0) != Matrix3::identity());
+        let (patches, texture, normals) = (landscape.lod.patches(), material.texture(), [normal_matrix(item)]);
+        let reverses = landscape.appearance.blend != Blend::Replace;
+        for at in 0..patches.len() {
+            let patch = &patches[if reverses { patches.len() - 1 - at } else { at }];
+            let (origin, [x, z]) = (patch.mesh.origin(), landscape.repeat);
+            // Two repeats, in case the texture is mirrored.
+            let uv = [x.recip(), z.recip(), (origin.x / x) % 2.0, (origin.z / z) % 2.0];
+            let own = [("u_texture_uv", Vec4(uv.map(|term| term as f32)))];
+            let once: [&[Uniform]; 2] = if at == 0 { [material.values(), &normals] } else { [&[], &[]] };
+            self.draw_patch(item, patch, variant, [once[0], once[1], texture.as_slice(), &own], &material)?;
+        }
+        Ok(())
+    }
+
+    fn draw_layered(
+        &mut self,
+        item: &Item,
+        landscape: &Landscape,
+        outdoors: &Outdoors,
+        ground: &Arc<GroundLayers>,
+    ) -> Result<(), Error> {
+        let material = Material::new(self, item, &landscape.appearance, Shader::Ground)?;
+        let (settings, spacing) = (self.gpu.settings, landscape.lod.terrain().layout().spacing(0));
+        let array = self.gpu.resources.layers(&self.gpu.gl, ground)?;
+        let mut filter = sampler(
+            Filter::Linear,
+            Some(if settings.anisotropy > 1 { Filter::Linear } else { Filter::Nearest }),
+            [Wrap::Repeat; 2],
+        );
+        filter.max_anisotropy = settings.anisotropy.max(1);
+        let textures = [("u_layers", UniformValue::Texture2dArray(&array, Some(filter)))];
+
+        // A column for each layer: its mean colour, and its repeats per metre, which must divide the period.
+        let (mut columns, mut relief) = ([[0.5; 4]; 8], [0.0; 8]);
+        for (at, layer) in ground.layers.iter().take(8).enumerate() {
+            let [red, green, blue] = layer.mean().map(|part| part.max(0.01));
+            let repeats = (PERIOD as f32 / layer.repeat.max(0.01)).round().max(1.0) / PERIOD as f32;
+            (columns[at], relief[at]) = ([red, green, blue, repeats], layer.relief);
+        }
+        let (columns, relief) = (columns.as_chunks().0, relief.as_chunks().0);
+        let (sharp_range, detail_range) =
+            (spacing * f64::from(self.focal) / SHARP_PIXELS, f64::from(settings.detail_range));
+        let values = [
+            ("u_means", Mat4(columns[0])),
+            ("u_more_means", Mat4(columns[1])),
+            ("u_roughness", Vec4(relief[0])),
+            ("u_more_roughness", Vec4(relief[1])),
+            ("u_canopy", Vec3(ground.canopy)),
+            ("u_canopy_range", Float((ground.canopy_height * self.focal / ground.canopy_pixels.max(0.25)).max(1.0))),
+            ("u_ranges", Vec2([sharp_range.max(detail_range) as f32, detail_range as f32])),
+        ];
+        let mut primed: Option<Variant> = None;
+        for patch in landscape.lod.patches() {
+            let bounds = patch.bounds.transformed(item.to_world);
+            let distance = bounds.distance_to(self.eye);
+            let variant = (Variant::new(Shader::Ground).with(Feature::Daylit, true))
+                .with(Feature::Layered, distance < sharp_range.max(detail_range))
+                .with(Feature::Detailed, distance < detail_range)
+                .with(Feature::Shadowed, outdoors.has_shadows && distance < detail_range)
+                .with(
+                    Feature::Water,
+                    outdoors.water_level.is_some_and(|level| bounds.min.y < level + 0.5 || self.eye.y < level),
+                );
+            let values: &[Uniform] = if primed.replace(variant) == Some(variant) { &[] } else { &values };
+            self.draw_patch(item, patch, variant, [values, &textures, &outdoors.textures, &[]], &material)?;
+        }
+        Ok(())
+    }
+
+    fn draw_patch(
+        &mut self,
+        item: &Item,
+        patch: &Patch,
+        variant: Variant,
+        [a, b, c, d]: [&[Uniform]; 4],
+        material: &Material,
+    ) -> Result<(), Error> {
+        let (gpu, origin) = (self.gpu, patch.mesh.origin());
+        if patch.mesh.indices().is_empty() {
+            return Ok(());
+        }
+        let buffers = gpu.resources.patch(&gpu.gl, &patch.mesh)?;
+        let is_shaded = variant.has(Feature::Lit) || variant.has(Feature::Daylit);
+        let paint = is_shaded.then(|| gpu.resources.paint(&gpu.gl, &patch.paint)).transpose()?;
+        let images: &[Texture2d] = paint.as_deref().map_or(&[], |images| &images[..images.len().min(PAINTS.len())]);
+        let filter = Some(sampler(Filter::Linear, None, [Wrap::Clamp; 2]));
+        let paints = [0, 1, 2, 3]
+            .map(|at| (PAINTS[at], images.get(at).map_or(Float(0.0), |image| UniformValue::Texture2d(image, filter))));
+        let ([per_x, per_z], [u, v]) = (patch.paint.uv_per_metre(), patch.paint.uv_at(origin.x, origin.z));
+        let own = [
+            self.model(item.to_world, origin),
+            ("u_paint_uv", Vec4([per_x, per_z, u, v])),
+            ("u_skirt", Float(patch.skirt)),
+        ];
+        let Some(indices) = buffers.1.slice(patch.indices.clone()) else { return Ok(()) };
+        self.draw(
+            (&buffers.0, indices, patch.indices.len() / 3),
+            variant,
+            &[a, b, c, d, &own, &paints[..images.len()]],
+            &material.parameters,
+        )
+    }
+}

@@ -1,0 +1,85 @@
+//! Drawing meshes, alone and as forests.
+
+use glium::index::{NoIndices, PrimitiveType};
+use glium::uniforms::UniformValue::{Float, Mat3, Vec2, Vec4};
+use nalgebra::Point3;
+use upland_scene::{Form, Item, Mesh, Trees};
+
+use crate::Error;
+use crate::material::Material;
+use crate::pass::{Pass, Uniform, vec3};
+use crate::programs::{Feature, Shader};
+
+impl Pass<'_> {
+    pub(crate) fn draw_mesh(&mut self, item: &Item, mesh: &Mesh) -> Result<(), Error> {
+        if mesh.geometry.triangles().is_empty() {
+            return Ok(());
+        }
+        let material = Material::new(self, item, &mesh.appearance, Shader::Mesh)?;
+        let outdoors = self.outdoors.filter(|_| mesh.appearance.lit);
+        let is_wet =
+            |level: f64| mesh.geometry.bounds().is_some_and(|bounds| bounds.transformed(item.to_world).min.y < level);
+        let variant = (material.variant.with(Feature::Shadowed, outdoors.is_some_and(|outdoors| outdoors.has_shadows)))
+            .with(Feature::Water, outdoors.and_then(|outdoors| outdoors.water_level).is_some_and(is_wet));
+        let buffers = self.gpu.resources.geometry(&self.gpu.gl, &mesh.geometry)?;
+        let (own, texture) = ([self.model(item.to_world, Point3::origin()), normal_matrix(item)], material.texture());
+        let uniforms =
+            [material.values(), texture.as_slice(), &own, outdoors.map_or(&[], |outdoors| &outdoors.textures)];
+        self.draw((&buffers.0, &buffers.1, mesh.geometry.triangles().len()), variant, &uniforms, &material.parameters)
+    }
+
+    pub(crate) fn draw_trees(&mut self, item: &Item, trees: &Trees) -> Result<(), Error> {
+        let (gpu, geometry, count) = (self.gpu, &trees.mesh.geometry, trees.batch.instances().len());
+        if count == 0 || geometry.triangles().is_empty() {
+            return Ok(());
+        }
+        let material = Material::new(self, item, &trees.mesh.appearance, Shader::Mesh)?;
+        let [appears, vanishes] = trees.fades.clone().map(|fade| if self.is_shadow { 0.0..0.0 } else { fade });
+        // Each is 0 before the fade and 1 after, as `distance · x + y`; `rest` is its value if there is none.
+        let ramp = |fade: &std::ops::Range<f32>, rest: f32| {
+            if fade.is_empty() { [0.0, rest] } else { [1.0, -fade.start].map(|term| term / (fade.end - fade.start)) }
+        };
+        let [dissolves, shrinks] = if trees.shrinks { [0.0..0.0, vanishes] } else { [vanishes, 0.0..0.0] };
+        let ([a, b], [c, d]) = (ramp(&appears, 1.0), ramp(&dissolves, 0.0));
+        let variant = (material.variant.with(Feature::Instanced, true))
+            .with(Feature::Billboard, trees.form == Form::Billboard)
+            .with(Feature::Dot, trees.form == Form::Dot)
+            .with(Feature::Dissolve, !(appears.is_empty() && dissolves.is_empty()));
+        let eye = item.to_world.try_inverse().map_or(self.eye, |inverse| inverse.transform_point(&self.eye));
+        let image = trees.mesh.appearance.texture.as_ref().map(|texture| &texture.image);
+        let own = [
+            self.model(item.to_world, trees.origin),
+            normal_matrix(item),
+            ("u_eye", vec3(eye - trees.origin)),
+            ("u_dissolve", Vec4([a, b, c, d])),
+            ("u_shrink", Vec2(ramp(&shrinks, 0.0))),
+            ("u_sway", Float(trees.sway)),
+            ("u_width", Float(image.map_or(1.0, |image| image.width() as f32 / image.height() as f32))),
+        ];
+        let texture = material.texture();
+        let uniforms = [material.values(), texture.as_slice(), &own];
+        let instances = gpu.resources.instances(&gpu.gl, (item.node, trees.tier, self.is_shadow), trees.batch)?;
+        let Some(instances) = instances.buffer.slice(..count) else { return Ok(()) };
+        if trees.form == Form::Dot {
+            return self.draw(
+                (instances, NoIndices(PrimitiveType::Points), count),
+                variant,
+                &uniforms,
+                &material.parameters,
+            );
+        }
+        let buffers = gpu.resources.geometry(&gpu.gl, geometry)?;
+        let instances = instances.per_instance().map_err(|_| Error::Driver("instancing is not supported".into()))?;
+        self.draw(
+            ((&buffers.0, instances), &buffers.1, count * geometry.triangles().len()),
+            variant,
+            &uniforms,
+            &material.parameters,
+        )
+    }
+}
+
+pub(crate) fn normal_matrix(item: &Item) -> Uniform<'static> {
+    let inverse = item.to_world.fixed_view::<3, 3>(0, 0).try_inverse().unwrap_or_default();
+    ("u_normals", Mat3(inverse.transpose().cast().into()))
+}

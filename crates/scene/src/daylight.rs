@@ -1,0 +1,102 @@
+//! Sun, sky, haze and water.
+
+use std::f32::consts::PI;
+use std::sync::Arc;
+
+use nalgebra::{UnitVector3, Vector3};
+use upland_heightfield::Area;
+use upland_mesh::Image;
+
+/// Open-air light for a whole scene. Colours are linear, and the picture is tone mapped.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Daylight {
+    /// Towards the sun.
+    pub sun: UnitVector3<f32>,
+    /// On a surface that faces the sun.
+    pub sunlight: [f32; 3],
+    /// On a surface that faces up, in shadow.
+    pub skylight: [f32; 3],
+    /// The sky overhead.
+    pub zenith: [f32; 3],
+    /// The sky at the horizon, and the haze.
+    pub horizon: [f32; 3],
+    /// Added to that towards the sun.
+    pub glow: [f32; 3],
+    /// Metres of air that hide half of what is behind them.
+    pub visibility: f32,
+    /// Noise that repeats, for clouds, ripples and ground. Without it the sky is clear and water still.
+    pub noise: Option<Arc<Image>>,
+    /// The share of the sky with cloud, from 0 to 1.
+    pub clouds: f32,
+    /// How far plants sway; 1 is a breeze.
+    pub wind: f32,
+    /// The clock for wind, clouds and ripples.
+    pub seconds: f64,
+    /// A sea or lake that covers everything below its level.
+    pub water: Option<Water>,
+    /// The map, whose edges fade into mist.
+    pub edges: Option<Area>,
+    /// Metres from the camera within which trees and meshes cast shadows; 0 for none.
+    pub shadow_range: f32,
+}
+
+/// Level water.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Water {
+    /// The height of its surface, in metres.
+    pub level: f64,
+    /// Its colour where it is deep.
+    pub color: [f32; 3],
+    /// Metres of it that hide half of the bed.
+    pub clarity: f32,
+}
+
+impl Water {
+    /// Blue-green water up to `level` metres.
+    pub fn new(level: f64) -> Self {
+        Self { level, color: [0.006, 0.045, 0.075], clarity: 2.5 }
+    }
+}
+
+impl Daylight {
+    /// A fair day at `hour`, with the sun rising in the east at 6, due south at 12 and setting at 18.
+    pub fn at_hour(hour: f32) -> Self {
+        let mut daylight = Self {
+            sun: Vector3::y_axis(),
+            sunlight: [0.0; 3],
+            skylight: [0.0; 3],
+            zenith: [0.0; 3],
+            horizon: [0.0; 3],
+            glow: [0.0; 3],
+            visibility: 9000.0,
+            noise: None,
+            clouds: 0.4,
+            wind: 1.0,
+            seconds: 0.0,
+            water: None,
+            edges: None,
+            shadow_range: 70.0,
+        };
+        daylight.set_hour(hour);
+        daylight
+    }
+
+    /// Moves the sun, and sets the colours to suit. Night is a dim blue dusk.
+    pub fn set_hour(&mut self, hour: f32) {
+        /// Radians from the zenith to the noon sun.
+        const TILT: f32 = 0.62;
+        let (high, east) = (if hour.is_finite() { (hour - 6.0) / 12.0 * PI } else { PI / 2.0 }).sin_cos();
+        self.sun = UnitVector3::new_normalize(Vector3::new(east, high * TILT.cos(), high * TILT.sin()));
+        let ramp = |from: f32, to: f32| ((self.sun.y - from) / (to - from)).clamp(0.0, 1.0);
+        let mix = |a: [f32; 3], b: [f32; 3], t: f32| [0, 1, 2].map(|i| a[i] + (b[i] - a[i]) * t);
+        let (risen, day) = (ramp(-0.2, 0.03), ramp(0.03, 0.42).powf(0.8));
+        let by_time = |night, sunset, noon| mix(night, mix(sunset, noon, day), risen);
+        self.sunlight = mix([0.0; 3], mix([3.3, 1.35, 0.45], [2.35, 2.15, 1.8], day), ramp(-0.01, 0.04));
+        self.skylight = by_time([0.05, 0.07, 0.14], [0.40, 0.39, 0.52], [0.46, 0.56, 0.74]);
+        self.zenith = by_time([0.004, 0.008, 0.025], [0.06, 0.11, 0.27], [0.065, 0.20, 0.62]);
+        self.horizon = by_time([0.02, 0.03, 0.06], [0.46, 0.34, 0.36], [0.44, 0.60, 0.86]);
+        self.glow = by_time([0.0; 3], [1.25, 0.46, 0.04], [0.34, 0.28, 0.14]);
+    }
+}

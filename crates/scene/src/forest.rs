@@ -1,0 +1,113 @@
+//! A forest as a node.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use upland_heightfield::{Error, Layout, Placements};
+use upland_mesh::{CardShape, ForestLod, Geometry, Horizon, Loading, Order, View};
+
+use crate::{Appearance, Blend, Mesh};
+
+/// Pixels. Smaller trees are one point each, which costs a third of a card.
+const DOT_PIXELS: f32 = 12.0;
+
+/// How each tree's meshes are set up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Form {
+    /// Turned by the tree's own yaw.
+    Fixed,
+    /// Upright, with +Z turned to the camera as [`Alignment::upright_billboard`](crate::Alignment::upright_billboard) turns it.
+    Billboard,
+    /// The mesh's texture on a single point, for trees a few pixels tall.
+    Dot,
+}
+
+/// One way to draw a tree, for one range of sizes on screen.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Tier {
+    /// A tree 1 tall, with the middle of its foot at the origin.
+    pub meshes: Vec<Mesh>,
+    /// How they are set up.
+    pub form: Form,
+    /// Trees shorter than this many pixels go to the next tier, or are left out.
+    pub least_pixels: f32,
+}
+
+impl Tier {
+    /// A tier.
+    pub fn new(meshes: Vec<Mesh>, form: Form, least_pixels: f32) -> Self {
+        Self { meshes, form, least_pixels }
+    }
+
+    /// Cards of the appearance's texture. Without a texture there is nothing to draw.
+    pub fn cards(appearance: &Appearance, shape: CardShape, least_pixels: f32) -> Self {
+        let cards = appearance
+            .texture
+            .iter()
+            .map(|texture| Mesh::new(Geometry::card(&texture.image, shape), appearance.clone()));
+        Self::new(
+            cards.collect(),
+            if shape == CardShape::Billboard { Form::Billboard } else { Form::Fixed },
+            least_pixels,
+        )
+    }
+
+    /// Cards, then dots, down to trees one pixel tall.
+    pub fn cards_and_dots(appearance: &Appearance, shape: CardShape) -> Vec<Self> {
+        let cards = Self::cards(appearance, shape, DOT_PIXELS);
+        let dots = Self::new(cards.meshes.clone(), Form::Dot, 1.0);
+        vec![cards, dots]
+    }
+}
+
+/// Any number of trees of one kind. Each tier takes one draw call for each of its meshes.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Forest {
+    /// Chooses its trees.
+    pub lod: ForestLod,
+    /// Nearest first.
+    pub tiers: Vec<Tier>,
+    /// The share of each tier's range over which it dissolves into the next; the last shrinks away.
+    pub fade: f32,
+    /// How far its tops move in a breeze, in heights.
+    pub sway: f32,
+    /// The tier whose shape casts shadows in daylight, if any does.
+    pub shadow_tier: Option<usize>,
+    pub(crate) casters: ForestLod,
+}
+
+impl Forest {
+    /// Trees on a map of `layout`. They may later be given other tiers, but no wider ones.
+    pub fn new(placements: Arc<dyn Placements>, layout: Layout, tiers: Vec<Tier>) -> Self {
+        let corners = tiers.iter().flat_map(|tier| &tier.meshes).flat_map(|mesh| mesh.geometry.vertices());
+        let width = 2.0 * corners.map(|vertex| vertex.position[0].hypot(vertex.position[2])).fold(0.0, f32::max);
+        let [lod, casters] = [(); 2].map(|()| ForestLod::new(Arc::clone(&placements), layout, width));
+        casters.set_budget(1 << 20);
+        Self { lod, tiers, fade: 0.0, sway: 0.0, shadow_tier: None, casters }
+    }
+
+    pub(crate) fn select(&mut self, view: &View, horizon: Option<&Horizon>, loading: Loading) -> Result<(), Error> {
+        let blends =
+            self.tiers.iter().flat_map(|tier| &tier.meshes).any(|mesh| mesh.appearance.blend != Blend::Replace);
+        self.lod.set_order(if blends { Order::FarthestFirst } else { Order::NearestFirst });
+        let ranges = (0..self.tiers.len()).map(|tier| {
+            let [appears, vanishes] = fades(&self.tiers, self.fade, tier, view.distance_for(1.0));
+            appears.start..vanishes.end
+        });
+        self.lod.select(view, horizon, ranges, loading).map(drop)
+    }
+}
+
+/// The distances, in tree heights, over which a tier appears and vanishes.
+pub(crate) fn fades(tiers: &[Tier], fade: f32, tier: usize, one_pixel: f32) -> [Range<f32>; 2] {
+    let end_of = |tier: usize| {
+        let end = one_pixel / tiers[tier].least_pixels.max(0.25);
+        // A dot looks just like the card before it.
+        let is_sharp = tiers.get(tier + 1).is_some_and(|next| next.form == Form::Dot);
+        end * if is_sharp { 1.0 } else { 1.0 - fade.clamp(0.0, 1.0) }..end
+    };
+    [tier.checked_sub(1).map_or(0.0..0.0, end_of), end_of(tier)]
+}

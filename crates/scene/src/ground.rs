@@ -1,0 +1,74 @@
+//! Terrain as a node.
+
+use std::sync::Arc;
+
+use upland_heightfield::Terrain;
+use upland_mesh::{Image, TerrainLod};
+
+use crate::Appearance;
+
+/// Terrain in a scene.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Landscape {
+    /// Chooses its meshes.
+    pub lod: TerrainLod,
+    /// How it is drawn. It is always smoothly shaded.
+    pub appearance: Appearance,
+    /// Metres to each repeat of the appearance's texture, along `[x, z]`.
+    pub repeat: [f64; 2],
+    /// In [daylight](crate::Daylight), these take the place of the appearance's colour and texture.
+    pub layers: Option<Arc<GroundLayers>>,
+}
+
+impl Landscape {
+    /// With the texture, if there is one, repeating every 8 m.
+    pub fn new(terrain: Terrain, appearance: Appearance) -> Self {
+        Self { lod: TerrainLod::new(terrain), appearance, repeat: [8.0; 2], layers: None }
+    }
+}
+
+/// Ground of up to eight materials. The terrain's [painter](upland_mesh::Painter) must make four images:
+///
+/// 1. The mean colour, and in alpha how much sky is open.
+/// 2. The normal's x and z, how much sun gets past the hills, and how much is under trees.
+/// 3. The weights of layers 0 to 3.
+/// 4. The weights of layers 4 to 7.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct GroundLayers {
+    /// Any beyond the eighth are ignored.
+    pub layers: Vec<GroundLayer>,
+    /// The linear colour of woods from afar.
+    pub canopy: [f32; 3],
+    /// Trees this tall, in metres, give way to that colour at the size of `canopy_pixels`.
+    pub canopy_height: f32,
+    /// Pixels.
+    pub canopy_pixels: f32,
+}
+
+/// One material of the ground.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct GroundLayer {
+    /// Its picture.
+    pub image: Arc<Image>,
+    /// Metres to each repeat.
+    pub repeat: f32,
+    /// How broken it looks from afar, from 0 to 1.
+    pub relief: f32,
+    mean: [f32; 3],
+}
+
+impl GroundLayer {
+    /// A smooth layer.
+    pub fn new(image: Arc<Image>, repeat: f32) -> Self {
+        let [red, green, blue, _] = image.resized(1, 1).sample([0.5; 2]);
+        Self { image, repeat, relief: 0.0, mean: [red, green, blue] }
+    }
+
+    /// Its picture's mean colour, as stored.
+    pub fn mean(&self) -> [f32; 3] {
+        self.mean
+    }
+}

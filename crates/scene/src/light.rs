@@ -1,0 +1,34 @@
+//! Lights, which shine along their −Z.
+
+/// A light. Up to eight shine on a mesh at once, besides ambient ones. [`Daylight`](crate::Daylight)
+/// takes the place of them all.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Light {
+    /// How it spreads.
+    pub kind: LightKind,
+    /// Red, green and blue; 1 shows a surface that faces it in its own colour.
+    pub color: [f32; 3],
+}
+
+/// How a light spreads.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each variant describes its fields")]
+pub enum LightKind {
+    /// Equally on every surface.
+    Ambient,
+    /// In parallel, like the sun.
+    Directional,
+    /// From a point, at half strength `range` metres away.
+    Point { range: f32 },
+    /// As a point, within `angle` radians of its axis.
+    Spot { range: f32, angle: f32 },
+}
+
+impl Light {
+    /// A light.
+    pub fn new(kind: LightKind, color: [f32; 3]) -> Self {
+        Self { kind, color }
+    }
+}
