@@ -1,1 +1,83 @@
-//! Reads heightmaps and elevation surveys: images, GeoTIFF, SRTM, text grids and RAW.
+//! Other people's files, in and out: heightmaps, elevation surveys, tables and glTF models. Knows no GL or physics.
+//!
+//! ```
+//! use upland_formats::{Heightmap, Options};
+//!
+//! let grid = b"ncols 2\nnrows 2\nxllcorner 0\nyllcorner 0\ncellsize 10\n5 7\n5 7\n";
+//! let ground = Heightmap::from_bytes(grid, "survey.asc", &Options::default())?.to_heightfield()?;
+//! assert_eq!(ground.height_at(5.0, 5.0), Some(6.0));
+//! # Ok::<(), upland_formats::Error>(())
+//! ```
+//!
+//! Content decides the format wherever a file has a header. Each family is a cargo feature, all on by default:
+//!
+//! | Feature | Reads |
+//! |---|---|
+//! | `images` | PNG, JPEG, BMP, TGA, PGM, WebP |
+//! | `tiff` | TIFF and GeoTIFF |
+//! | `exr` | OpenEXR |
+//! | `hgt` | SRTM tiles, also zipped |
+//! | `text` | ESRI ASCII, XYZ and CSV grids |
+//! | `models` | glTF and GLB, and textures; writes meshes |
+//!
+//! RAW files and [tables](TableReader) need no feature.
+
+#![cfg_attr(
+    not(all(feature = "images", feature = "tiff", feature = "exr", feature = "hgt", feature = "text")),
+    allow(dead_code, reason = "readers share helpers, and any reader may be left out")
+)]
+
+mod atomic;
+#[cfg(any(feature = "images", feature = "tiff", feature = "exr"))]
+mod channels;
+mod detect;
+#[cfg(feature = "tiff")]
+mod epsg;
+mod error;
+mod export;
+#[cfg(feature = "exr")]
+mod exr;
+mod fields;
+mod fill;
+mod geo;
+#[cfg(feature = "tiff")]
+mod geotiff;
+#[cfg(feature = "models")]
+mod gltf;
+mod heightmap;
+#[cfg(feature = "hgt")]
+mod hgt;
+#[cfg(feature = "images")]
+mod images;
+mod input;
+#[cfg(feature = "models")]
+mod mesh_export;
+mod mosaic;
+mod options;
+mod raster;
+mod raw;
+mod report;
+mod table;
+#[cfg(feature = "text")]
+mod text_grid;
+#[cfg(feature = "models")]
+mod texture;
+#[cfg(feature = "tiff")]
+mod tiff;
+
+pub use atomic::write_atomically;
+pub use detect::Format;
+pub use error::Error;
+pub use export::{HeightFormat, write_heights};
+pub use fields::decode_text;
+#[cfg(feature = "models")]
+pub use gltf::read_model;
+pub use heightmap::Heightmap;
+pub use input::Input;
+#[cfg(feature = "models")]
+pub use mesh_export::{write_glb, write_obj};
+pub use options::{Encoding, HeightUnit, MapUnit, Options, RawType, Voids};
+pub use report::{Assumption, Report, Warning};
+pub use table::{Column, TableReader, read_table};
+#[cfg(feature = "models")]
+pub use texture::{read_texture, write_png};

@@ -1,0 +1,81 @@
+//! What can go wrong.
+
+use std::path::{Path, PathBuf};
+
+use crate::Format;
+use crate::raster::MAX_SIDE;
+
+/// A file that cannot be read or written.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message documents its variant")]
+pub enum Error {
+    #[error("{}: {cause}", path.display())]
+    In { path: PathBuf, cause: Box<Error> },
+    #[error("{}", describe(.0))]
+    Io(#[from] std::io::Error),
+    #[error("the file is empty: download or export it again")]
+    Empty,
+    #[error(
+        "this is not a heightmap in a known format: give PNG, JPEG, BMP, TGA, PGM, WebP, EXR, TIFF, HGT, ASC, XYZ or \
+         CSV, or --raw-size and --raw-type if it has no header"
+    )]
+    Unrecognised,
+    #[error("this is a web page, not data: the download failed, so fetch the file again")]
+    WebPage,
+    #[error("reading {0} needs a cargo feature of upland-formats that this program was built without")]
+    Disabled(Format),
+    #[error("this {format} is damaged or cut short ({cause}): download or export it again")]
+    Damaged { format: Format, cause: String },
+    #[error("{what} cannot be read: {remedy}")]
+    Unsupported { what: String, remedy: &'static str },
+    #[error(
+        "the header claims {columns} x {rows} samples, more than {bytes} bytes can hold: download or export it again"
+    )]
+    Overclaimed { columns: u64, rows: u64, bytes: u64 },
+    #[error("a map of {columns} x {rows} samples cannot be used: each side takes 2 to {MAX_SIDE}")]
+    Size { columns: u64, rows: u64 },
+    #[error("{bytes} bytes are not {expected}: give the right --raw-size WxH and --raw-type")]
+    RawSize { bytes: u64, expected: String },
+    #[error("every sample is a void, so there is no ground: choose a file that covers land")]
+    AllVoids,
+    #[error("line {line}: {problem}")]
+    Line { line: usize, problem: String },
+    #[error("the {0} points do not lie on a grid: make one first, as with `gdal_grid -a linear`")]
+    Scattered(usize),
+    #[error("the tiles do not fit together ({0}): join them first, as with `gdalwarp`")]
+    Mosaic(String),
+    #[error("{name} must be {expected}, but is {value}")]
+    Option { name: &'static str, expected: &'static str, value: String },
+    #[error("it is also an input, and would be lost: write to another name")]
+    OverwritesInput,
+    #[error(transparent)]
+    Terrain(#[from] upland_heightfield::Error),
+}
+
+impl Error {
+    /// This error, with the file that it is about.
+    pub fn in_file(self, path: impl AsRef<Path>) -> Self {
+        match self {
+            Self::In { .. } => self,
+            _ => Self::In { path: path.as_ref().into(), cause: Box::new(self) },
+        }
+    }
+
+    pub(crate) fn damaged(format: Format, cause: impl ToString) -> Self {
+        Self::Damaged { format, cause: cause.to_string().trim_end_matches('.').into() }
+    }
+}
+
+fn describe(error: &std::io::Error) -> String {
+    use std::io::ErrorKind::{IsADirectory, NotFound, PermissionDenied, ReadOnlyFilesystem, StorageFull};
+    match error.kind() {
+        NotFound => "no such file or folder: check the path".into(),
+        PermissionDenied | ReadOnlyFilesystem => {
+            "permission denied: choose another place, or change its permissions".into()
+        }
+        StorageFull => "the disk is full: free some space, or choose another".into(),
+        IsADirectory => "this is a folder: name a file".into(),
+        _ => error.to_string(),
+    }
+}

@@ -1,0 +1,116 @@
+//! Writing a terrain's heights, a band of rows at a time.
+
+use std::io::Write;
+
+use upland_heightfield::{TILE_CELLS, Terrain, TileKey};
+
+use crate::Error;
+
+/// A file of heights. Holes keep the heights that they had.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum HeightFormat {
+    /// Little-endian floats in metres, with no header.
+    R32,
+    /// Little-endian 16-bit fractions from the lowest height to the highest, with no header.
+    R16,
+    /// The same fractions in a grey PNG.
+    #[cfg(feature = "images")]
+    Png,
+    /// A GeoTIFF of floats in metres, with its cell size.
+    #[cfg(feature = "tiff")]
+    Tiff,
+}
+
+/// Writes every sample, north first. Returns the lowest and highest, in metres.
+pub fn write_heights(terrain: &Terrain, format: HeightFormat, out: &mut dyn Write) -> Result<[f32; 2], Error> {
+    let mut span = [f32::MAX, f32::MIN];
+    for_each_band(terrain, |band| {
+        span = band.iter().fold(span, |[low, high], &height| [low.min(height), high.max(height)]);
+        Ok(())
+    })?;
+    let per_metre = 65535.0 / (f64::from(span[1]) - f64::from(span[0])).max(1e-9);
+    let fraction = |height: &f32| ((f64::from(*height) - f64::from(span[0])) * per_metre + 0.5) as u16;
+    match format {
+        HeightFormat::R32 => for_each_band(terrain, |band| {
+            Ok(out.write_all(&band.iter().flat_map(|height| height.to_le_bytes()).collect::<Vec<_>>())?)
+        })?,
+        HeightFormat::R16 => for_each_band(terrain, |band| {
+            Ok(out.write_all(&band.iter().map(fraction).flat_map(u16::to_le_bytes).collect::<Vec<_>>())?)
+        })?,
+        #[cfg(feature = "images")]
+        HeightFormat::Png => {
+            let mut encoder = png::Encoder::new(out, terrain.layout().columns(), terrain.layout().rows());
+            encoder.set_depth(png::BitDepth::Sixteen);
+            let mut writer = encoder.write_header().map_err(std::io::Error::other)?;
+            let mut rows = writer.stream_writer().map_err(std::io::Error::other)?;
+            for_each_band(terrain, |band| {
+                Ok(rows.write_all(&band.iter().map(fraction).flat_map(u16::to_be_bytes).collect::<Vec<_>>())?)
+            })?;
+            rows.finish().map_err(std::io::Error::other)?;
+            writer.finish().map_err(std::io::Error::other)?;
+        }
+        #[cfg(feature = "tiff")]
+        HeightFormat::Tiff => {
+            // The encoder seeks, which `out` cannot.
+            let mut file = tempfile::tempfile()?;
+            write_tiff(terrain, &mut file)?;
+            std::io::Seek::rewind(&mut file)?;
+            std::io::copy(&mut file, out)?;
+        }
+    }
+    Ok(span)
+}
+
+#[cfg(feature = "tiff")]
+fn write_tiff(terrain: &Terrain, file: &mut std::fs::File) -> Result<(), Error> {
+    use tiff::encoder::{TiffEncoder, TiffKind, colortype::Gray32Float};
+    use tiff::tags::Tag;
+
+    fn encode<Kind: TiffKind>(
+        terrain: &Terrain,
+        encoder: tiff::TiffResult<TiffEncoder<&mut std::fs::File, Kind>>,
+    ) -> Result<(), Error> {
+        let (layout, failed) = (terrain.layout(), std::io::Error::other);
+        let (mut encoder, [x, z]) = (encoder.map_err(failed)?, layout.cell_size());
+        let mut image = encoder.new_image::<Gray32Float>(layout.columns(), layout.rows()).map_err(failed)?;
+        // Projected, with samples as points, in metres both ways.
+        let keys: [u16; 20] = [1, 1, 0, 4, 1024, 0, 1, 1, 1025, 0, 1, 2, 3076, 0, 1, 9001, 4099, 0, 1, 9001];
+        image.encoder().write_tag(Tag::ModelPixelScaleTag, &[x, z, 0.0][..]).map_err(failed)?;
+        image.encoder().write_tag(Tag::ModelTiepointTag, &[0f64; 6][..]).map_err(failed)?;
+        image.encoder().write_tag(Tag::GeoKeyDirectoryTag, &keys[..]).map_err(failed)?;
+        image.rows_per_strip(1).map_err(failed)?;
+        for_each_band(terrain, |band| {
+            Ok(band.chunks(layout.columns() as usize).try_for_each(|row| image.write_strip(row)).map_err(failed)?)
+        })?;
+        Ok(image.finish().map_err(failed)?)
+    }
+
+    let bytes = u64::from(terrain.layout().columns()) * u64::from(terrain.layout().rows()) * 4;
+    if bytes < 4_000_000_000 {
+        encode(terrain, TiffEncoder::new(file))
+    } else {
+        encode(terrain, TiffEncoder::new_big(file))
+    }
+}
+
+fn for_each_band(terrain: &Terrain, mut each: impl FnMut(&[f32]) -> Result<(), Error>) -> Result<(), Error> {
+    let layout = terrain.layout();
+    if layout.columns().max(layout.rows()) > crate::raster::MAX_SIDE {
+        return Err(Error::Size { columns: layout.columns().into(), rows: layout.rows().into() });
+    }
+    let ([across, down], width) = (layout.tile_counts(0), layout.columns() as usize);
+    for z in 0..down {
+        let rows = if z + 1 == down { layout.rows() - z * TILE_CELLS } else { TILE_CELLS };
+        let mut band = vec![0.0; width * rows as usize];
+        for x in 0..across {
+            let tile = terrain.tile(TileKey { level: 0, x, z })?;
+            for (row, line) in (0..).zip(band.chunks_mut(width)) {
+                let part = &mut line[(x * TILE_CELLS) as usize..][..=tile.cells()[0] as usize];
+                (0..).zip(part).for_each(|(column, height)| *height = tile.sample(column, row));
+            }
+        }
+        each(&band)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,101 @@
+//! A file or bytes in memory, read from any position by any number of threads.
+
+use std::fs::File;
+use std::io::{self, BufReader, Read, Seek, SeekFrom};
+use std::path::Path;
+
+use crate::Error;
+
+/// An open file or bytes in memory. Reads name their position, so threads can share it.
+#[derive(Debug)]
+pub struct Input<'a> {
+    store: Store<'a>,
+    length: u64,
+}
+
+#[derive(Debug)]
+enum Store<'a> {
+    File(File),
+    Bytes(&'a [u8]),
+}
+
+impl<'a> Input<'a> {
+    /// Opens a regular file. It stays the same file even if another is later moved to its name.
+    pub fn open(path: &Path) -> Result<Self, Error> {
+        let open = || {
+            // Opening a pipe would wait for a writer.
+            let kind = std::fs::metadata(path)?.file_type();
+            if !kind.is_file() {
+                return Err(if kind.is_dir() {
+                    io::ErrorKind::IsADirectory.into()
+                } else {
+                    io::Error::other("this is not a regular file: save it as one")
+                });
+            }
+            let file = File::open(path)?;
+            Ok(Self { length: file.metadata()?.len(), store: Store::File(file) })
+        };
+        open().map_err(|error| Error::from(error).in_file(path))
+    }
+
+    /// Bytes in memory.
+    pub fn from_bytes(bytes: &'a [u8]) -> Self {
+        Self { store: Store::Bytes(bytes), length: bytes.len() as u64 }
+    }
+
+    /// How many bytes it has.
+    pub fn length(&self) -> u64 {
+        self.length
+    }
+
+    /// `count` bytes from `position`. Nothing is allocated unless they are there.
+    pub fn read_range(&self, position: u64, count: u64) -> io::Result<Vec<u8>> {
+        if position.checked_add(count).is_none_or(|end| end > self.length) {
+            return Err(io::ErrorKind::UnexpectedEof.into());
+        }
+        let mut bytes = Vec::new();
+        bytes.try_reserve_exact(count as usize)?;
+        bytes.resize(count as usize, 0);
+        Cursor { input: self, position }.read_exact(&mut bytes)?;
+        Ok(bytes)
+    }
+
+    pub(crate) fn reader(&self) -> BufReader<Cursor<'_>> {
+        BufReader::with_capacity(1 << 16, Cursor { input: self, position: 0 })
+    }
+}
+
+pub(crate) struct Cursor<'a> {
+    input: &'a Input<'a>,
+    position: u64,
+}
+
+impl Read for Cursor<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = match &self.input.store {
+            Store::File(file) => read_at(file, buffer, self.position.min(self.input.length))?,
+            Store::Bytes(bytes) => (&bytes[self.position.min(self.input.length) as usize..]).read(buffer)?,
+        };
+        self.position += count as u64;
+        Ok(count)
+    }
+}
+
+impl Seek for Cursor<'_> {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        let position = match to {
+            SeekFrom::Start(position) => Some(position),
+            SeekFrom::End(offset) => self.input.length.checked_add_signed(offset),
+            SeekFrom::Current(offset) => self.position.checked_add_signed(offset),
+        };
+        self.position = position.ok_or(io::ErrorKind::InvalidInput)?;
+        Ok(self.position)
+    }
+}
+
+pub(crate) fn read_at(file: &File, buffer: &mut [u8], position: u64) -> io::Result<usize> {
+    #[cfg(unix)]
+    return std::os::unix::fs::FileExt::read_at(file, buffer, position);
+    #[cfg(windows)]
+    return std::os::windows::fs::FileExt::seek_read(file, buffer, position);
+}

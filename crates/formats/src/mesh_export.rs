@@ -1,0 +1,178 @@
+//! Writing models as GLB and meshes as OBJ.
+
+use std::io::Write;
+
+use serde_json::{Value, json};
+use upland_mesh::{Geometry, Model, Opacity, Part, Wrap};
+
+use crate::{Error, write_png};
+
+/// glTF's numbers for these, which are OpenGL's.
+const UNSIGNED_SHORT: u32 = 5123;
+const UNSIGNED_INT: u32 = 5125;
+const FLOAT: u32 = 5126;
+const VERTICES: u32 = 34962;
+const INDICES: u32 = 34963;
+
+/// Writes a mesh with its normals and texture coordinates.
+pub fn write_obj(geometry: &Geometry, out: &mut dyn Write) -> Result<(), Error> {
+    for vertex in geometry.vertices() {
+        let ([x, y, z], [u, v], [east, up, south]) = (vertex.position, vertex.uv, vertex.normal);
+        // OBJ's textures start at the bottom.
+        writeln!(out, "v {x} {y} {z}\nvt {u} {}\nvn {east:.4} {up:.4} {south:.4}", 1.0 - v)?;
+    }
+    for [a, b, c] in geometry.triangles().iter().map(|corners| corners.map(|at| u64::from(at) + 1)) {
+        writeln!(out, "f {a}/{a}/{a} {b}/{b}/{b} {c}/{c}/{c}")?;
+    }
+    Ok(())
+}
+
+/// Writes a model as one GLB file of up to 4 GiB, with its textures inside.
+pub fn write_glb(model: &Model, out: &mut dyn Write) -> Result<(), Error> {
+    let mut file = Glb::default();
+    let primitives =
+        model.parts.iter().filter(|part| !part.geometry.triangles().is_empty()).map(|part| file.primitive(part));
+    let primitives = primitives.collect::<Result<Vec<_>, _>>()?;
+    if primitives.is_empty() {
+        return Err(std::io::Error::other("the model has no triangles to write").into());
+    }
+    let mut root = json!({
+        "asset": { "version": "2.0", "generator": "Upland" },
+        "scene": 0,
+        "scenes": [{ "nodes": [0] }],
+        "nodes": [{ "mesh": 0 }],
+        "meshes": [{ "primitives": primitives }],
+        "buffers": [{ "byteLength": file.binary.len() }],
+    });
+    let unlit = model.parts.iter().find(|part| part.unlit).map(|_| json!("KHR_materials_unlit")).into_iter().collect();
+    let Glb { binary, views, accessors, materials, images, samplers, textures } = file;
+    let lists = [
+        ("bufferViews", views),
+        ("accessors", accessors),
+        ("materials", materials),
+        ("images", images),
+        ("samplers", samplers),
+        ("textures", textures),
+        ("extensionsUsed", unlit),
+    ];
+    lists.into_iter().filter(|(_, list)| !list.is_empty()).for_each(|(name, list)| root[name] = list.into());
+    let mut text = root.to_string().into_bytes();
+    text.resize(text.len().next_multiple_of(4), b' ');
+    let length = u32::try_from(28 + text.len() + binary.len())
+        .map_err(|_| std::io::Error::other("the model is over GLB's 4 GiB: allow a larger error"))?;
+    let head = [*b"glTF", 2u32.to_le_bytes(), length.to_le_bytes(), (text.len() as u32).to_le_bytes(), *b"JSON"];
+    let parts: [&[u8]; 5] = [head.as_flattened(), &text, &(binary.len() as u32).to_le_bytes(), b"BIN\0", &binary];
+    Ok(parts.into_iter().try_for_each(|part| out.write_all(part))?)
+}
+
+#[derive(Default)]
+struct Glb {
+    binary: Vec<u8>,
+    views: Vec<Value>,
+    accessors: Vec<Value>,
+    materials: Vec<Value>,
+    images: Vec<Value>,
+    samplers: Vec<Value>,
+    textures: Vec<Value>,
+}
+
+/// Returns the new entry's index.
+fn push(list: &mut Vec<Value>, entry: Value) -> usize {
+    list.push(entry);
+    list.len() - 1
+}
+
+impl Glb {
+    fn view(&mut self, bytes: impl Iterator<Item = u8>) -> usize {
+        let start = self.binary.len();
+        self.binary.extend(bytes);
+        let view = json!({ "buffer": 0, "byteOffset": start, "byteLength": self.binary.len() - start });
+        self.binary.resize(self.binary.len().next_multiple_of(4), 0);
+        push(&mut self.views, view)
+    }
+
+    fn accessor(
+        &mut self,
+        target: u32,
+        (component, shape): (u32, &str),
+        count: usize,
+        bytes: impl Iterator<Item = u8>,
+    ) -> usize {
+        let view = self.view(bytes);
+        self.views[view]["target"] = target.into();
+        push(
+            &mut self.accessors,
+            json!({ "bufferView": view, "componentType": component, "type": shape, "count": count }),
+        )
+    }
+
+    fn primitive(&mut self, part: &Part) -> Result<Value, Error> {
+        let (all, triangles) = (part.geometry.vertices(), part.geometry.triangles().as_flattened());
+        let positions = self.accessor(
+            VERTICES,
+            (FLOAT, "VEC3"),
+            all.len(),
+            all.iter().flat_map(|vertex| vertex.position).flat_map(f32::to_le_bytes),
+        );
+        if let Some(bounds) = part.geometry.bounds() {
+            self.accessors[positions]["min"] = bounds.min.coords.as_slice().into();
+            self.accessors[positions]["max"] = bounds.max.coords.as_slice().into();
+        }
+        let mut attributes = json!({
+            "POSITION": positions,
+            "NORMAL": self.accessor(VERTICES, (FLOAT, "VEC3"), all.len(), all.iter().flat_map(|vertex| vertex.normal).flat_map(f32::to_le_bytes)),
+            "TEXCOORD_0": self.accessor(VERTICES, (FLOAT, "VEC2"), all.len(), all.iter().flat_map(|vertex| vertex.uv).flat_map(f32::to_le_bytes)),
+        });
+        if all.iter().any(|vertex| vertex.color != [255; 4]) {
+            let linear = |color: [u8; 4]| {
+                [0, 1, 2, 3].map(|at| {
+                    ((f32::from(color[at]) / 255.0).powf(if at < 3 { 2.2 } else { 1.0 }) * 65535.0 + 0.5) as u16
+                })
+            };
+            let colors = self.accessor(
+                VERTICES,
+                (UNSIGNED_SHORT, "VEC4"),
+                all.len(),
+                all.iter().flat_map(|vertex| linear(vertex.color)).flat_map(u16::to_le_bytes),
+            );
+            (self.accessors[colors]["normalized"], attributes["COLOR_0"]) = (true.into(), colors.into());
+        }
+        let indices = self.accessor(
+            INDICES,
+            (UNSIGNED_INT, "SCALAR"),
+            triangles.len(),
+            triangles.iter().flat_map(|index| index.to_le_bytes()),
+        );
+        Ok(json!({ "attributes": attributes, "indices": indices, "material": self.material(part)? }))
+    }
+
+    fn material(&mut self, part: &Part) -> Result<usize, Error> {
+        let mut material =
+            json!({ "pbrMetallicRoughness": { "metallicFactor": 0.0 }, "doubleSided": part.double_sided });
+        match part.opacity {
+            Opacity::Mask(threshold) => {
+                (material["alphaMode"], material["alphaCutoff"]) = ("MASK".into(), threshold.into())
+            }
+            Opacity::Blend => material["alphaMode"] = "BLEND".into(),
+            _ => {}
+        }
+        if part.unlit {
+            material["extensions"] = json!({ "KHR_materials_unlit": {} });
+        }
+        if let Some(image) = &part.texture {
+            let mut png = Vec::new();
+            write_png(image, &mut png)?;
+            let [s, t] = part.wrap.map(|wrap| match wrap {
+                Wrap::Clamp => 33071,
+                Wrap::Mirror => 33648,
+                _ => 10497,
+            });
+            let view = self.view(png.into_iter());
+            let source = push(&mut self.images, json!({ "bufferView": view, "mimeType": "image/png" }));
+            let sampler = push(&mut self.samplers, json!({ "wrapS": s, "wrapT": t }));
+            let texture = push(&mut self.textures, json!({ "source": source, "sampler": sampler }));
+            material["pbrMetallicRoughness"]["baseColorTexture"] = json!({ "index": texture });
+        }
+        Ok(push(&mut self.materials, material))
+    }
+}

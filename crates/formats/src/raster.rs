@@ -1,0 +1,137 @@
+//! Samples as a reader finds them: in memory, or in a temporary file if they are many.
+
+use std::fs::File;
+use std::io::{self, Seek, SeekFrom, Write};
+
+use bytemuck::{cast_slice, cast_slice_mut};
+
+use crate::geo::Placing;
+use crate::input::read_at;
+use crate::{Assumption, Error, Warning};
+
+pub(crate) const MAX_SIDE: u32 = 65_537;
+
+/// Samples: 128 MiB of them.
+const MOST_IN_MEMORY: u64 = 1 << 25;
+
+/// A grid of stored values, in which NaN is a void.
+pub(crate) struct Raster {
+    size: [u32; 2],
+    store: Store,
+}
+
+enum Store {
+    Memory(Vec<f32>),
+    File(File),
+}
+
+impl Raster {
+    /// For a map. Untouched pages take no memory or disk, so a false header costs nothing.
+    pub(crate) fn for_map(columns: u64, rows: u64) -> Result<Self, Error> {
+        if ![columns, rows].iter().all(|side| (2..=MAX_SIDE.into()).contains(side)) {
+            return Err(Error::Size { columns, rows });
+        }
+        Self::new([columns as u32, rows as u32])
+    }
+
+    pub(crate) fn new(size: [u32; 2]) -> Result<Self, Error> {
+        let count = u64::from(size[0]) * u64::from(size[1]);
+        if count <= MOST_IN_MEMORY {
+            return Ok(Self { size, store: Store::Memory(vec![0.0; count as usize]) });
+        }
+        let file = tempfile::tempfile()
+            .and_then(|file| file.set_len(count * 4).map(|()| file))
+            .map_err(in_temporary_folder)?;
+        Ok(Self { size, store: Store::File(file) })
+    }
+
+    pub(crate) fn size(&self) -> [u32; 2] {
+        self.size
+    }
+
+    pub(crate) fn read(&self, column: u32, row: u32, out: &mut [f32]) -> Result<(), Error> {
+        let at = self.index(column, row, out.len())?;
+        match &self.store {
+            Store::Memory(values) => out.copy_from_slice(&values[at as usize..][..out.len()]),
+            Store::File(file) => {
+                let (bytes, mut done) = (cast_slice_mut::<_, u8>(out), 0);
+                while done < bytes.len() {
+                    done += match read_at(file, &mut bytes[done..], at * 4 + done as u64)? {
+                        0 => return Err(io::Error::from(io::ErrorKind::UnexpectedEof).into()),
+                        count => count,
+                    };
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn write(&mut self, column: u32, row: u32, values: &[f32]) -> Result<(), Error> {
+        let at = self.index(column, row, values.len())?;
+        match &mut self.store {
+            Store::Memory(all) => all[at as usize..][..values.len()].copy_from_slice(values),
+            Store::File(file) => file
+                .seek(SeekFrom::Start(at * 4))
+                .and_then(|_| file.write_all(cast_slice(values)))
+                .map_err(in_temporary_folder)?,
+        }
+        Ok(())
+    }
+
+    pub(crate) fn fill_with_voids(&mut self) -> Result<(), Error> {
+        let voids = vec![f32::NAN; self.size[0] as usize];
+        (0..self.size[1]).try_for_each(|row| self.write(0, row, &voids))
+    }
+
+    fn index(&self, column: u32, row: u32, count: usize) -> Result<u64, Error> {
+        if row >= self.size[1] || u64::from(column) + count as u64 > self.size[0].into() {
+            return Err(io::Error::new(io::ErrorKind::InvalidInput, "the samples lie outside the map").into());
+        }
+        Ok(u64::from(row) * u64::from(self.size[0]) + u64::from(column))
+    }
+}
+
+fn in_temporary_folder(error: io::Error) -> Error {
+    Error::from(error).in_file(std::env::temp_dir())
+}
+
+/// What a reader's values stand for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Meaning {
+    /// Fractions of `full` scale.
+    Unsigned { full: f64 },
+    /// Elevations, unless a height range is given for them.
+    Signed { full: f64 },
+    /// Fractions if they lie in about 0 to 1, else elevations.
+    Float,
+    /// `value · scale + offset` is an elevation, in a unit of this many metres if it is known.
+    Elevation { scale: f64, offset: f64, unit: Option<f64> },
+}
+
+impl Meaning {
+    pub(crate) const METRES: Self = Self::Elevation { scale: 1.0, offset: 0.0, unit: Some(1.0) };
+}
+
+/// What every reader gives.
+pub(crate) struct Decoded {
+    pub(crate) raster: Raster,
+    pub(crate) meaning: Meaning,
+    pub(crate) placing: Option<Placing>,
+    pub(crate) assumptions: Vec<Assumption>,
+    pub(crate) warnings: Vec<Warning>,
+}
+
+impl Decoded {
+    pub(crate) fn new(raster: Raster, meaning: Meaning) -> Self {
+        Self { raster, meaning, placing: None, assumptions: Vec::new(), warnings: Vec::new() }
+    }
+}
+
+/// Refuses a header that claims more than `bytes` could hold at `most_per_byte` samples.
+pub(crate) fn require_room([columns, rows]: [u64; 2], bytes: u64, most_per_byte: f64) -> Result<(), Error> {
+    if columns as f64 * rows as f64 > bytes as f64 * most_per_byte {
+        Err(Error::Overclaimed { columns, rows, bytes })
+    } else {
+        Ok(())
+    }
+}
