@@ -1,1 +1,45 @@
-//! Terrain and trunk colliders and a steady walker, on rapier.
+//! Terrain and trunk colliders, a steady walker and rigid bodies, on rapier.
+//!
+//! ```
+//! use upland_heightfield::{Heightfield, Layout};
+//! use upland_physics::{Controls, Physics, WalkerSettings};
+//!
+//! let slope = Heightfield::from_fn(Layout::new(100, 100, [1.0, 1.0])?, |_, row| row as f32 * 0.2)?;
+//! let mut physics = Physics::new(slope.into());
+//! let walker = physics.add_walker([50.0, 50.0], WalkerSettings::default())?;
+//!
+//! physics.walker_mut(walker)?.controls = Controls::ahead(0.0);
+//! (0..60).try_for_each(|_| physics.step(1.0 / 60.0))?;
+//! let feet = physics.walker(walker)?.position();
+//! assert!(feet.z < 47.0 && (feet.y - feet.z * 0.2).abs() < 1e-4);
+//! # Ok::<(), upland_physics::Error>(())
+//! ```
+//!
+//! Colliders are made round each actor as it moves, each with an origin of its own, so collision
+//! is as precise 200 km out as at the origin. Positions are `f64`, and no rapier type is exposed.
+
+mod body;
+mod cast;
+mod controls;
+mod convert;
+mod error;
+mod events;
+mod fixture;
+mod island;
+mod islands;
+mod physics;
+mod shape;
+mod site;
+mod surroundings;
+mod walker;
+
+pub use body::{Body, BodyId};
+pub use cast::Hit;
+pub use controls::{Controls, WalkerSettings};
+pub use error::Error;
+pub use events::{Event, Thing};
+pub use fixture::FixtureId;
+pub use physics::Physics;
+pub use shape::Shape;
+pub use site::Obstacle;
+pub use walker::{Walker, WalkerId};

@@ -1,0 +1,259 @@
+//! Everything that moves or is solid, stepped together.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use nalgebra::{Isometry3, Point3, Vector3};
+use rapier3d::parry::query::intersection_test;
+use rapier3d::parry::shape::SharedShape;
+use rayon::prelude::*;
+use slotmap::SlotMap;
+use upland_heightfield::{Placements, Terrain};
+
+use crate::body::Tracked;
+use crate::convert::local_pose;
+use crate::error::{require, require_finite};
+use crate::events::{Events, Meeting};
+use crate::fixture::Fixtures;
+use crate::island::Island;
+use crate::islands::{IslandId, REGROUPING_INTERVAL, regroup};
+use crate::site::Sites;
+use crate::{Body, BodyId, Error, Event, FixtureId, Obstacle, Shape, Thing, Walker, WalkerId, WalkerSettings};
+
+/// Metres a second, each second.
+pub(crate) const GRAVITY: f64 = 9.81;
+
+/// Fewer walkers than this are not worth sharing among threads.
+const CROWD: usize = 256;
+
+/// The solid world: a terrain, what stands on it, and the walkers and bodies among them.
+///
+/// The same calls give the same results, whatever the number of threads.
+pub struct Physics {
+    /// The height of the water in which walkers swim and bodies float, if there is any.
+    pub water_level: Option<f64>,
+    pub(crate) sites: Sites,
+    pub(crate) fixtures: Fixtures,
+    pub(crate) walkers: SlotMap<WalkerId, Walker>,
+    pub(crate) bodies: SlotMap<BodyId, Tracked>,
+    islands: SlotMap<IslandId, Island>,
+    /// Seconds until bodies are next sorted into islands.
+    regroup_in: f64,
+    events: Events,
+}
+
+impl Physics {
+    /// Bare ground.
+    pub fn new(terrain: Terrain) -> Self {
+        let (fixtures, walkers, bodies, islands, events) = Default::default();
+        Self {
+            water_level: None,
+            sites: Sites::new(terrain),
+            fixtures,
+            walkers,
+            bodies,
+            islands,
+            regroup_in: 0.0,
+            events,
+        }
+    }
+
+    /// The ground. Colliders follow edits to it.
+    pub fn terrain(&self) -> &Terrain {
+        &self.sites.terrain
+    }
+
+    /// Swaps the ground for another, bare one. Walkers, bodies and fixtures stay where they are.
+    pub fn set_terrain(&mut self, terrain: Terrain) {
+        self.sites = Sites::new(terrain);
+        self.walkers.values_mut().for_each(|walker| walker.site = None);
+        self.bodies.values_mut().for_each(|tracked| (tracked.site, tracked.home) = (None, None));
+        self.islands.clear();
+        self.regroup_in = 0.0;
+    }
+
+    /// Sets how many bytes of colliders are kept besides those in use: 16 MiB at first.
+    pub fn set_budget(&self, bytes: usize) {
+        self.sites.set_budget(bytes);
+    }
+
+    /// Makes trees or boulders solid.
+    pub fn add_obstacles(&mut self, placements: Arc<dyn Placements>, obstacle: Obstacle) {
+        self.sites.add_obstacles(placements, obstacle);
+    }
+
+    /// Adds a walker on the ground at `[x, z]`, or at the nearest point of the map.
+    pub fn add_walker(&mut self, [x, z]: [f64; 2], settings: WalkerSettings) -> Result<WalkerId, Error> {
+        settings.check()?;
+        require_finite("a position", &[x, z])?;
+        let [x, z] = self.terrain().layout().clamp(x, z);
+        let site = self.sites.get(self.sites.key_at(Point3::new(x, 0.0, z), 0.0))?;
+        Ok(self.walkers.insert(Walker::new(Point3::new(x, site.ground_at(x, z).0.height, z), settings)))
+    }
+
+    /// A walker.
+    pub fn walker(&self, id: WalkerId) -> Result<&Walker, Error> {
+        self.walkers.get(id).ok_or(Error::Removed)
+    }
+
+    /// A walker, to control or move it.
+    pub fn walker_mut(&mut self, id: WalkerId) -> Result<&mut Walker, Error> {
+        self.walkers.get_mut(id).ok_or(Error::Removed)
+    }
+
+    /// Every walker.
+    pub fn walkers(&self) -> impl Iterator<Item = (WalkerId, &Walker)> {
+        self.walkers.iter()
+    }
+
+    /// Adds a body.
+    pub fn add_body(&mut self, body: Body) -> Result<BodyId, Error> {
+        body.check()?;
+        self.regroup_in = 0.0;
+        Ok(self.bodies.insert(Tracked::new(body)))
+    }
+
+    /// A body, as of the last step.
+    pub fn body(&self, id: BodyId) -> Result<&Body, Error> {
+        self.bodies.get(id).map(|tracked| &tracked.body).ok_or(Error::Removed)
+    }
+
+    /// Changes a body, to move or strike it. If the result is not valid, nothing changes.
+    pub fn change_body(&mut self, id: BodyId, change: impl FnOnce(&mut Body)) -> Result<(), Error> {
+        let mut body = self.body(id)?.clone();
+        change(&mut body);
+        body.check()?;
+        let old = std::mem::replace(&mut self.bodies[id], Tracked::new(body));
+        old.home.inspect(|&island| self.islands[island].remove(id));
+        (self.bodies[id].is_below, self.regroup_in) = (old.is_below, 0.0);
+        Ok(())
+    }
+
+    /// Every body.
+    pub fn bodies(&self) -> impl Iterator<Item = (BodyId, &Body)> {
+        self.bodies.iter().map(|(id, tracked)| (id, &tracked.body))
+    }
+
+    /// Adds a solid that stays put. Walkers can stand on it.
+    pub fn add_fixture(&mut self, shape: Shape, pose: Isometry3<f64>) -> Result<FixtureId, Error> {
+        require_finite("a fixture's pose", pose.translation.vector.iter().chain(&pose.rotation.coords))?;
+        Ok(self.fixtures.add(shape, pose, false))
+    }
+
+    /// Adds an area that is not solid, but reports the walkers and bodies that enter and leave it.
+    pub fn add_trigger(&mut self, shape: Shape, pose: Isometry3<f64>) -> Result<FixtureId, Error> {
+        require_finite("a trigger's pose", pose.translation.vector.iter().chain(&pose.rotation.coords))?;
+        Ok(self.fixtures.add(shape, pose, true))
+    }
+
+    /// Removes a walker, body, fixture or trigger. The ground and trees cannot be removed.
+    pub fn remove(&mut self, thing: Thing) -> Result<(), Error> {
+        match thing {
+            Thing::Walker(id) => self.walkers.remove(id).map(drop),
+            Thing::Body(id) => self
+                .bodies
+                .remove(id)
+                .map(|tracked| _ = tracked.home.inspect(|&island| self.islands[island].remove(id))),
+            Thing::Fixture(id) => self.fixtures.remove(id),
+            Thing::Tree | Thing::Ground => None,
+        }
+        .ok_or(Error::Removed)
+    }
+
+    /// What began and ceased to touch in the last step.
+    pub fn events(&self) -> &[Event] {
+        &self.events.list
+    }
+
+    /// Whether a step would find all its ground loaded. If not, workers load it, along with what
+    /// lies a second ahead.
+    pub fn is_ready(&self) -> Result<bool, Error> {
+        let walkers = self
+            .walkers
+            .values()
+            .map(|walker| (&walker.site, [0.0, 1.0].map(|seconds| walker.site_key(&self.sites, seconds))));
+        let bodies = self.bodies.values().map(|tracked| {
+            let ahead = |seconds: f64| {
+                self.sites.key_at(tracked.body.position() + tracked.body.velocity * seconds, tracked.sweep(1.0 / 60.0))
+            };
+            (&tracked.site, [0.0, 0.25].map(ahead))
+        });
+        walkers.chain(bodies).try_fold(true, |is_ready, (held, [now, soon])| {
+            // Damage that lies ahead matters only once it is reached.
+            _ = (soon != now).then(|| self.sites.poll(soon));
+            Ok(is_ready & (self.sites.is_current(held, now) || self.sites.poll(now)?))
+        })
+    }
+
+    /// Moves everything on by up to 0.1 s, waiting for any ground that is not loaded.
+    pub fn step(&mut self, seconds: f64) -> Result<(), Error> {
+        require("a step", seconds, 1e-6..=0.1, "from 0.000001 to 0.1 s")?;
+        let (sites, fixtures, water) =
+            (&self.sites, &self.fixtures, self.water_level.filter(|level| level.is_finite()));
+        let step = |walker: &mut Walker| walker.step(sites, fixtures, water, seconds);
+        if self.walkers.len() < CROWD {
+            self.walkers.values_mut().try_for_each(step)?;
+        } else {
+            self.walkers.values_mut().collect::<Vec<_>>().into_par_iter().with_min_len(CROWD / 4).try_for_each(step)?;
+        }
+
+        for tracked in self.bodies.values_mut() {
+            let key = sites.key_at(tracked.body.position(), tracked.sweep(seconds));
+            sites.refresh(&mut tracked.site, key)?;
+        }
+        if self.regroup_in <= 0.0 {
+            regroup(&mut self.islands, &mut self.bodies);
+            self.regroup_in = REGROUPING_INTERVAL;
+        }
+        self.regroup_in -= seconds;
+        self.islands
+            .values_mut()
+            .for_each(|island| island.step(&mut self.bodies, &self.walkers, fixtures, water, seconds));
+
+        if !(self.fixtures.all.is_empty() && self.islands.is_empty() && self.events.is_idle()) {
+            let mut meetings: BTreeSet<Meeting> =
+                self.islands.values().flat_map(Island::contacts).filter_map(Meeting::contact).collect();
+            self.find_visits(&mut meetings);
+            self.events.update(meetings);
+        }
+        Ok(())
+    }
+
+    /// Each walker and body, with its shape, pose and reach.
+    pub(crate) fn actors(&self) -> impl Iterator<Item = (Thing, SharedShape, Isometry3<f64>, f64)> {
+        let walkers = self.walkers.iter().map(|(id, walker)| {
+            let WalkerSettings { height, radius, .. } = *walker.settings();
+            let shape = SharedShape::capsule_y((height / 2.0 - radius) as f32, radius as f32);
+            (Thing::Walker(id), shape, (walker.position() + Vector3::y() * height / 2.0).into(), height / 2.0)
+        });
+        walkers.chain(
+            self.bodies
+                .iter()
+                .map(|(id, tracked)| (Thing::Body(id), tracked.body.shape.0.clone(), tracked.body.pose, tracked.reach)),
+        )
+    }
+
+    fn find_visits(&self, meetings: &mut BTreeSet<Meeting>) {
+        for (thing, shape, pose, reach) in self.actors() {
+            let origin = pose.translation.vector.into();
+            for (id, trigger) in self.fixtures.near(origin, reach).filter(|(_, fixture)| fixture.is_trigger) {
+                let overlap = intersection_test(
+                    &local_pose(&pose, origin),
+                    &*shape.0,
+                    &local_pose(&trigger.pose, origin),
+                    &*trigger.shape.0.0,
+                );
+                meetings.extend(overlap.is_ok_and(|overlap| overlap.intersecting).then_some(Meeting::Visit(id, thing)));
+            }
+        }
+    }
+}
+
+impl std::fmt::Debug for Physics {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Physics")
+            .field("walkers", &self.walkers.len())
+            .field("bodies", &self.bodies.len())
+            .finish_non_exhaustive()
+    }
+}
