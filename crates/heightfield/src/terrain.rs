@@ -31,6 +31,11 @@ impl Terrain {
         Self { layout: source.layout(), source: Arc::new(source), tiles, overlay }
     }
 
+    /// A handle to the ground as its source gives it. It shares loaded tiles with this one, but no edits.
+    pub fn unedited(&self) -> Self {
+        Self { overlay: Arc::default(), ..self.clone() }
+    }
+
     /// The map's size.
     #[inline]
     pub fn layout(&self) -> Layout {

@@ -60,8 +60,8 @@ mod layouts {
 pub(crate) use layouts::{Instance, OverlayVertex, PatchVertex, Vertex};
 
 /// Copies by their original's address. The `Weak` keeps that address from being used again.
-struct Copies<T, G, K = ()>(RefCell<FxHashMap<(*const T, K), CopyOf<T, G>>>);
-type CopyOf<T, G> = (Weak<T>, Rc<G>);
+struct Copies<T, G, K = ()>(RefCell<ByAddress<T, G, K>>);
+type ByAddress<T, G, K> = FxHashMap<(*const T, K), (Weak<T>, Rc<G>)>;
 
 impl<T, G, K> Default for Copies<T, G, K> {
     fn default() -> Self {

@@ -1,0 +1,52 @@
+//! What can go wrong.
+
+use std::path::{Path, PathBuf};
+
+/// A world that cannot be opened or written.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message documents its variant")]
+pub enum Error {
+    #[error("{}: {cause}", path.display())]
+    In { path: PathBuf, cause: Box<Error> },
+    #[error("line {line}: {problem}\n  {line} | {text}")]
+    Line { line: usize, text: String, problem: String },
+    #[error("{key} must be {expected}, but is {value}")]
+    Setting { key: &'static str, expected: &'static str, value: String },
+    #[error("{what} {found} is newer than this version of Upland, which reads up to {known}: update Upland")]
+    Newer { what: &'static str, found: u32, known: u32 },
+    #[error("the file is damaged or cut short ({0}): copy or make it again")]
+    Damaged(&'static str),
+    #[error("a pack's heights are fixed, so {0} cannot apply: pack its source again with that option")]
+    FixedInPack(&'static str),
+    #[error("the world has no file of this name: check the path")]
+    NotInWorld,
+    #[error("it is there already, and was left alone: choose another folder")]
+    Exists,
+    #[error("these edits are for a map of another size or cell size: open them with the world they were made in")]
+    OtherMap,
+    #[error(transparent)]
+    Format(#[from] upland_formats::Error),
+    #[error(transparent)]
+    Terrain(#[from] upland_heightfield::Error),
+}
+
+impl Error {
+    /// This error, with the file that it is about, unless it names one already.
+    pub(crate) fn in_file(self, path: impl AsRef<Path>) -> Self {
+        match self {
+            Self::In { .. } | Self::Format(upland_formats::Error::In { .. }) => self,
+            _ => Self::In { path: path.as_ref().into(), cause: Box::new(self) },
+        }
+    }
+
+    pub(crate) fn require_known(what: &'static str, found: u32, known: u32) -> Result<(), Self> {
+        if found > known { Err(Self::Newer { what, found, known }) } else { Ok(()) }
+    }
+}
+
+impl From<std::io::Error> for Error {
+    fn from(error: std::io::Error) -> Self {
+        Self::Format(error.into())
+    }
+}

@@ -1,0 +1,116 @@
+//! The files that a world names, wherever they are kept.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use upland_formats::{Input, read_model, read_texture};
+use upland_mesh::{Image, Model};
+
+use crate::Error;
+
+/// Bytes in one texture, model or list.
+pub(crate) const MAX_FILE: u64 = 1 << 30;
+
+#[derive(Default)]
+pub(crate) struct Files {
+    /// Where to look for a name that has not been read yet.
+    pub(crate) folder: Option<PathBuf>,
+    /// Files from the command line, under names that do not depend on where they were.
+    adopted: BTreeMap<String, PathBuf>,
+    /// Files that are at hand, but may not be used.
+    pub(crate) offered: BTreeMap<String, Arc<[u8]>>,
+    pub(crate) used: BTreeMap<String, Arc<[u8]>>,
+    pub(crate) images: BTreeMap<String, Arc<Image>>,
+    pub(crate) models: BTreeMap<String, Arc<Model>>,
+    /// Every path that was read, and those of them that the world named outside its folder.
+    pub(crate) inputs: Vec<PathBuf>,
+    pub(crate) outside: Vec<PathBuf>,
+    pub(crate) warnings: Vec<String>,
+}
+
+impl Files {
+    pub(crate) fn adopt(&mut self, role: &str, path: &Path) -> String {
+        let name = format!("options/{role}");
+        self.adopted.insert(name.clone(), path.into());
+        name
+    }
+
+    /// Where a name leads, for reading it or for a message.
+    pub(crate) fn path(&self, name: &str) -> PathBuf {
+        self.adopted
+            .get(name)
+            .cloned()
+            .unwrap_or_else(|| self.folder.as_ref().map_or(name.into(), |folder| folder.join(name)))
+    }
+
+    pub(crate) fn note_input(&mut self, path: PathBuf) {
+        let folder = self.folder.as_ref().and_then(|folder| folder.join(".").canonicalize().ok());
+        let is_adopted = self.adopted.values().any(|adopted| *adopted == path);
+        let real = path
+            .canonicalize()
+            .ok()
+            .filter(|real| !is_adopted && folder.is_some_and(|folder| !real.starts_with(folder)));
+        self.outside.extend(real);
+        self.inputs.push(path);
+    }
+
+    pub(crate) fn bytes(&mut self, name: &str) -> Result<Arc<[u8]>, Error> {
+        let (path, is_adopted) = (self.path(name), self.adopted.contains_key(name));
+        let bytes = match self.used.get(name).or(self.offered.get(name).filter(|_| !is_adopted)) {
+            Some(bytes) => Arc::clone(bytes),
+            None if self.folder.is_none() && !is_adopted => return Err(Error::NotInWorld.in_file(path)),
+            None => {
+                let bytes = read_whole(&path)?;
+                self.note_input(path);
+                bytes.into()
+            }
+        };
+        self.used.insert(name.into(), Arc::clone(&bytes));
+        Ok(bytes)
+    }
+
+    pub(crate) fn load_image(&mut self, name: &str) -> Result<(), Error> {
+        if !self.images.contains_key(name) {
+            let image = read_texture(&self.bytes(name)?).map_err(|error| error.in_file(self.path(name)))?;
+            self.images.insert(name.into(), Arc::new(image));
+        }
+        Ok(())
+    }
+
+    pub(crate) fn load_model(&mut self, name: &str) -> Result<(), Error> {
+        if self.models.contains_key(name) {
+            return Ok(());
+        }
+        let (bytes, path, folder) =
+            (self.bytes(name)?, self.path(name), name.rfind('/').map_or("", |end| &name[..=end]));
+        let mut failure = None;
+        let read = read_model(&bytes, &mut |part| match self.bytes(&format!("{folder}{}", part.replace('\\', "/"))) {
+            Ok(bytes) => Ok(bytes.to_vec()),
+            Err(error) => Err(std::io::Error::other(failure.insert(error).to_string()).into()),
+        });
+        let (model, ignored) = read.map_err(|error| failure.unwrap_or_else(|| error.in_file(&path).into()))?;
+        if model.parts.iter().all(|part| part.geometry.triangles().is_empty()) {
+            return Err(
+                Error::Setting { key: "a model", expected: "made of triangles", value: "empty".into() }.in_file(path)
+            );
+        }
+        let warning = |extension| format!("{} uses the extension {extension}, which is ignored", path.display());
+        self.warnings.extend(ignored.into_iter().map(warning));
+        self.models.insert(name.into(), Arc::new(model));
+        Ok(())
+    }
+}
+
+pub(crate) fn read_whole(path: &Path) -> Result<Vec<u8>, Error> {
+    let input = Input::open(path)?;
+    if input.length() > MAX_FILE {
+        return Err(Error::Setting {
+            key: "its size",
+            expected: "at most 1 GiB",
+            value: format!("{} bytes", input.length()),
+        }
+        .in_file(path));
+    }
+    input.read_range(0, input.length()).map_err(|error| Error::from(error).in_file(path))
+}

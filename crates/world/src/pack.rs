@@ -1,0 +1,183 @@
+//! A whole world in one file, whose tiles are read as they are needed. `docs/formats.md` specifies it.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+use upland_formats::{Input, write_atomically};
+use upland_heightfield::{Layout, Terrain, Tile, TileKey, TileSource};
+
+use crate::chunk::{self, Writer};
+use crate::files::{Files, MAX_FILE};
+use crate::settings::TerrainSettings;
+use crate::{Error, Origin, Settings, World, tile_codec};
+
+const SIGNATURE: &[u8; 8] = b"UPLANDPK";
+const VERSION: u32 = 1;
+
+/// Labels of chunks. A tile's is its number.
+const MANIFEST: u64 = u64::MAX;
+const FIRST_FILE: u64 = 1 << 62;
+
+const MAX_SIDE: u32 = 65_537;
+const MAX_MANIFEST: u64 = 16 << 20;
+
+/// Bytes of all files together.
+const MAX_FILES: u64 = 2 << 30;
+
+/// Tiles encoded at once.
+const BATCH: usize = 128;
+
+#[derive(Serialize, Deserialize)]
+struct Manifest {
+    columns: u32,
+    rows: u32,
+    cell_size: [f64; 2],
+    height_span: [f32; 2],
+    voids: u64,
+    has_elevations: bool,
+    /// Where the list of the tiles' positions begins.
+    index: u64,
+    /// The text of `world.toml`.
+    settings: String,
+    /// Where each begins, by name.
+    files: BTreeMap<String, u64>,
+}
+
+impl World {
+    /// Writes one file with the heights, settings, and every file that they name. The same world
+    /// gives the same bytes. `progress` is told the share that is done.
+    ///
+    /// Maps may have up to 65,537 samples a side before refining. Edits are left out: [save](crate::save_edits) them apart.
+    pub fn pack(&self, path: impl AsRef<Path>, progress: &mut dyn FnMut(f64)) -> Result<(), Error> {
+        let (terrain, origin, files) = (self.0.source.unedited(), self.origin(), &self.0.files.used);
+        let layout = terrain.layout();
+        require_small(layout)?;
+        if files.values().map(|bytes| bytes.len() as u64).sum::<u64>() > MAX_FILES {
+            return Err(Error::Setting {
+                key: "the size of a pack's textures, models and lists",
+                expected: "at most 2 GiB",
+                value: "more".into(),
+            });
+        }
+        write_atomically(path, self.inputs(), |out| {
+            let mut writer = Writer { out, position: 0 };
+            writer.put(&chunk::header(SIGNATURE, VERSION))?;
+            let keys: Vec<TileKey> = (0..=layout.root().level).flat_map(|level| layout.tiles(level)).collect();
+            let mut index = Vec::with_capacity(keys.len());
+            for batch in keys.chunks(BATCH) {
+                let encode =
+                    |&key: &TileKey| chunk::encode(number(layout, key), &tile_codec::encode(&*terrain.tile(key)?));
+                for bytes in batch.par_iter().map(encode).collect::<Result<Vec<_>, Error>>()? {
+                    index.push(writer.put(&bytes)?.to_le_bytes());
+                }
+                progress(index.len() as f64 / keys.len() as f64);
+            }
+            let index = writer.put(index.as_flattened())?;
+            let stored = (FIRST_FILE..)
+                .zip(files)
+                .map(|(label, (name, bytes))| Ok((name.clone(), writer.put(&chunk::encode(label, bytes)?)?)));
+            let manifest = Manifest {
+                columns: layout.columns(),
+                rows: layout.rows(),
+                cell_size: layout.cell_size(),
+                height_span: origin.height_span,
+                voids: origin.voids,
+                has_elevations: origin.has_elevations,
+                index,
+                settings: self.packed_settings().to_toml(),
+                files: stored.collect::<Result<_, Error>>()?,
+            };
+            let manifest = toml::to_string(&manifest).map_err(std::io::Error::other)?;
+            let position = writer.put(&chunk::encode(MANIFEST, manifest.as_bytes())?)?;
+            writer.put(&position.to_le_bytes()).map(drop)
+        })
+    }
+
+    /// Without those for reading the heightmap, which have done their work.
+    fn packed_settings(&self) -> Settings {
+        let TerrainSettings { refine, refine_version, color_map, layers, .. } = self.settings().terrain.clone();
+        Settings {
+            terrain: TerrainSettings { refine, refine_version, color_map, layers, ..TerrainSettings::default() },
+            ..self.settings().clone()
+        }
+    }
+}
+
+fn require_small(layout: Layout) -> Result<(), Error> {
+    let side = layout.columns().max(layout.rows());
+    (side <= MAX_SIDE).then_some(()).ok_or(Error::Setting {
+        key: "a pack's size",
+        expected: "at most 65,537 samples a side",
+        value: side.to_string(),
+    })
+}
+
+/// Tiles are numbered by level, and then row by row.
+fn number(layout: Layout, key: TileKey) -> u64 {
+    let counts = |level| layout.tile_counts(level).map(u64::from);
+    (0..key.level).map(|level| counts(level).iter().product::<u64>()).sum::<u64>()
+        + u64::from(key.z) * counts(key.level)[0]
+        + u64::from(key.x)
+}
+
+pub(crate) fn is_pack(input: &Input) -> bool {
+    input.read_range(0, 8).is_ok_and(|bytes| bytes == SIGNATURE)
+}
+
+pub(crate) fn open(
+    input: Input<'static>,
+    path: &Path,
+    files: &mut Files,
+) -> Result<(Settings, Terrain, Origin), Error> {
+    chunk::check_header(&input, SIGNATURE, "pack format", VERSION)?;
+    let (text, _) = chunk::decode(&input, chunk::read_position(&input, input.length() - 8)?, MANIFEST, MAX_MANIFEST)?;
+    let manifest: Manifest = toml::from_slice(&text).map_err(|_| Error::Damaged("its manifest cannot be read"))?;
+    let layout = Layout::new(manifest.columns, manifest.rows, manifest.cell_size)?;
+    require_small(layout)?;
+    chunk::read_position(&input, manifest.index.saturating_add(8 * number(layout, layout.root())))?;
+    if !manifest.height_span.iter().all(|height| height.is_finite()) {
+        return Err(Error::Damaged("its heights are not finite"));
+    }
+    let mut room = MAX_FILES;
+    for (label, (name, position)) in (FIRST_FILE..).zip(manifest.files) {
+        let (bytes, _) = chunk::decode(&input, position, label, MAX_FILE.min(room))?;
+        room -= bytes.len() as u64;
+        files.offered.insert(name, bytes.into());
+    }
+    let origin = Origin {
+        height_span: manifest.height_span,
+        voids: manifest.voids,
+        has_elevations: manifest.has_elevations,
+        report: None,
+    };
+    let terrain = Terrain::new(Tiles { input, path: path.into(), layout, index: manifest.index });
+    Ok((Settings::from_toml(manifest.settings.as_bytes())?, terrain, origin))
+}
+
+struct Tiles {
+    input: Input<'static>,
+    path: PathBuf,
+    layout: Layout,
+    index: u64,
+}
+
+impl TileSource for Tiles {
+    fn layout(&self) -> Layout {
+        self.layout
+    }
+
+    fn tile(&self, key: TileKey) -> Result<Tile, upland_heightfield::Error> {
+        let number = number(self.layout, key);
+        let read = || {
+            let position = chunk::read_position(&self.input, self.index + 8 * number)?;
+            tile_codec::decode(
+                self.layout,
+                key,
+                &chunk::decode(&self.input, position, number, tile_codec::MAX_LENGTH)?.0,
+            )
+        };
+        read().map_err(|error| upland_heightfield::Error::from_source(error.in_file(&self.path)))
+    }
+}

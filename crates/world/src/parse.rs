@@ -1,0 +1,126 @@
+//! `world.toml` as people type it, and errors that show the line.
+
+use upland_formats::decode_text;
+
+use crate::settings::FORMAT;
+use crate::{Error, Settings};
+
+/// Keys whose values keep their letter case.
+const PATHS: [&str; 6] = ["heightmap", "texture", "model", "mask", "positions", "color_map"];
+
+/// The keys that can come before any table.
+const TOP_KEYS: [&str; 2] = ["format", "seed"];
+
+impl Settings {
+    /// Reads and checks the bytes of a `world.toml`.
+    ///
+    /// Beyond TOML, it takes any letter case, a title at the top, curly quotes, decimal commas and
+    /// backslashes in paths.
+    pub fn from_toml(bytes: &[u8]) -> Result<Self, Error> {
+        let original = decode_text(bytes).replace("\r\n", "\n").replace('\r', "\n");
+        let mut has_begun = false;
+        let lines: Vec<String> = original.lines().map(|line| tidy(line, &mut has_begun)).collect();
+        let text = lines.join("\n");
+        let at_line = |at: usize, problem| Error::Line {
+            line: at + 1,
+            text: original.lines().nth(at).unwrap_or_default().trim().chars().take(120).collect(),
+            problem,
+        };
+
+        // A newer format may have keys that this one lacks, so its number is looked at first.
+        if let Some(format) = text.parse::<toml::Table>().ok().and_then(|table| table.get("format")?.as_integer()) {
+            Error::require_known("format", format.clamp(0, u32::MAX.into()) as u32, FORMAT)?;
+        }
+        let settings: Self = toml::from_str(&text).map_err(|error| {
+            let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
+            at_line(before.matches('\n').count(), explained(error.message()))
+        })?;
+        if let Some(at) = lines.iter().position(|line| has_long_pair(line)) {
+            return Err(at_line(
+                at,
+                "this has too many values: with decimal commas, put a semicolon between them".into(),
+            ));
+        }
+        settings.check().map_err(|error| {
+            let Error::Setting { key, value, .. } = &error else { return error };
+            let with_key = || {
+                lines
+                    .iter()
+                    .enumerate()
+                    .filter(|(_, line)| line.split('=').next().is_some_and(|name| name.trim() == *key))
+            };
+            let digits = |text: &str| text.replace(".0", "").replace(' ', "");
+            let found = with_key().find(|(_, line)| digits(line).contains(&digits(value))).or(with_key().next());
+            found.map(|(at, _)| at_line(at, error.to_string())).unwrap_or(error)
+        })?;
+        Ok(settings)
+    }
+
+    /// As the text of a `world.toml`, with every key.
+    pub fn to_toml(&self) -> String {
+        toml::to_string(self).expect("settings are plain tables of numbers and text")
+    }
+}
+
+/// The parser takes the first two values of a longer list, which would misread decimal commas.
+fn has_long_pair(line: &str) -> bool {
+    let Some((key, value)) = line.split('#').next().and_then(|line| line.split_once('=')) else { return false };
+    let most = if key.trim() == "color" { 3 } else { 2 };
+    value.trim().starts_with('[')
+        && !value.contains('{')
+        && value.split(',').filter(|part| part.contains(|letter: char| letter.is_ascii_digit())).count() > most
+}
+
+/// One line as strict TOML.
+fn tidy(line: &str, has_begun: &mut bool) -> String {
+    let line = line
+        .replace(['“', '”', '„'], "\"")
+        .replace(['‘', '’'], "'")
+        .replace('\u{a0}', " ")
+        .replace('\u{2212}', "-")
+        .replace(['\u{feff}', '\x1a'], "");
+    let Some((key, value)) = line.split_once('=').filter(|(key, _)| !key.contains('#')) else {
+        *has_begun |= line.trim_start().starts_with('[')
+            || TOP_KEYS.iter().any(|key| line.trim_start().to_lowercase().starts_with(key));
+        return if !*has_begun {
+            String::new()
+        } else if line.contains(['"', '\'']) {
+            line
+        } else {
+            line.to_lowercase()
+        };
+    };
+    *has_begun = true;
+    let (key, value) = (key.to_lowercase(), value.trim());
+    if PATHS.iter().any(|name| key.trim().rsplit('.').next() == Some(name)) || value.contains('{') {
+        return format!("{key}= {}", value.replace("\\\\", "/").replace('\\', "/"));
+    }
+    let value = value.split('#').next().unwrap_or(value).trim().trim_end_matches(';').to_lowercase();
+    let has_decimal_commas = if value.starts_with('[') {
+        value.contains(';')
+    } else {
+        !value.starts_with(['"', '\'']) && !value.contains('.')
+    };
+    format!("{key}= {}", if has_decimal_commas { value.replace(',', ".").replace(';', ",") } else { value })
+}
+
+/// Adds the nearest known name to serde's message about an unknown one.
+fn explained(message: &str) -> String {
+    let mut names = message.split('`').skip(1).step_by(2);
+    let (true, Some(unknown)) = (message.starts_with("unknown "), names.next()) else {
+        let hint = if message.contains("trailing") || message.contains("length") {
+            ": with decimal commas, put a semicolon between values"
+        } else {
+            ""
+        };
+        return format!("{}{hint}", message.trim().replace('\n', ": "));
+    };
+    let (known, what) =
+        (names.collect::<Vec<_>>(), if message.starts_with("unknown field") { "key" } else { "choice" });
+    let nearest =
+        known.iter().map(|name| (strsim::jaro_winkler(unknown, name), name)).max_by(|a, b| a.0.total_cmp(&b.0));
+    match nearest.filter(|(likeness, _)| *likeness > 0.75) {
+        Some((_, name)) => format!("there is no {what} `{unknown}` here: did you mean `{name}`?"),
+        None => format!("there is no {what} `{unknown}` here: use one of {}", known.join(", ")),
+    }
+}

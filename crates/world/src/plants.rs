@@ -1,0 +1,108 @@
+//! Where one kind of foliage stands.
+
+use upland_heightfield::{Area, Placement, Placements, Terrain};
+
+use crate::files::Files;
+use crate::ground::GroundReader;
+use crate::scatter::Scatter;
+use crate::tree_list::TreeList;
+use crate::{Error, Settings, World};
+
+/// Where one kind of foliage stands: from a list, or scattered on demand. It follows edits to the ground.
+pub struct Plants {
+    terrain: Terrain,
+    source: Source,
+    tallest: f32,
+}
+
+enum Source {
+    List(TreeList),
+    Scatter(Box<Scatter>),
+}
+
+/// A grid of points on the map, and the ground at each, row by row.
+#[derive(Clone, Copy, Debug)]
+pub struct Sampling<'a> {
+    /// The x and z of its north-west point.
+    pub first: [f64; 2],
+    /// Metres between points along `[x, z]`.
+    pub spacing: [f64; 2],
+    /// Its columns and rows.
+    pub size: [usize; 2],
+    /// Metres.
+    pub heights: &'a [f32],
+    /// Rise per metre.
+    pub steepness: &'a [f32],
+}
+
+impl Sampling<'_> {
+    /// The x and z of each point.
+    pub fn points(&self) -> impl Iterator<Item = [f64; 2]> + use<> {
+        let Self { first, spacing, size, .. } = *self;
+        (0..size[1]).flat_map(move |row| {
+            (0..size[0]).map(move |column| [first[0] + column as f64 * spacing[0], first[1] + row as f64 * spacing[1]])
+        })
+    }
+}
+
+/// Square metres that a tree hides when seen at a slant.
+pub(crate) fn crown_area(height: f32) -> f32 {
+    0.6 * height * height
+}
+
+impl Plants {
+    pub(crate) fn new(settings: &Settings, kind: usize, terrain: &Terrain, files: &mut Files) -> Result<Self, Error> {
+        let Some(name) = &settings.foliage[kind].positions else {
+            let source = Source::Scatter(Box::new(Scatter::new(settings, kind, terrain)?));
+            return Ok(Self { terrain: terrain.clone(), source, tallest: settings.foliage[kind].height[1] });
+        };
+        let list = TreeList::read(&files.bytes(name)?).map_err(|error| error.in_file(files.path(name)))?;
+        let (strays, [width, depth]) =
+            (list.count_where(|x, z| !terrain.layout().contains(x, z)), terrain.layout().extent());
+        if strays > 0 {
+            let path = files.path(name);
+            files.warnings.push(format!("{strays} trees of {} are off the map, and left out: keep x within 0 to {width} and z within 0 to {depth}", path.display()));
+        }
+        Ok(Self { terrain: terrain.clone(), tallest: list.tallest(), source: Source::List(list) })
+    }
+}
+
+impl Placements for Plants {
+    fn within(&self, area: Area, level: u8, out: &mut Vec<Placement>) -> Result<(), upland_heightfield::Error> {
+        let mut ground = GroundReader::new(&self.terrain, level);
+        match &self.source {
+            Source::List(list) => list.place(area, &mut ground, out),
+            Source::Scatter(scatter) => scatter.place(area, &mut ground, out),
+        }
+    }
+
+    fn tallest(&self) -> f32 {
+        self.tallest
+    }
+
+    fn revision(&self, area: Area) -> u64 {
+        self.terrain.revision_in(area)
+    }
+}
+
+impl std::fmt::Debug for Plants {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Plants").field("tallest", &self.tallest).finish_non_exhaustive()
+    }
+}
+
+impl World {
+    /// How much of the ground at each point is under trees, from 0 to 1. It places no tree, so it
+    /// costs the same for any area.
+    pub fn tree_cover(&self, sampling: &Sampling) -> Vec<f32> {
+        let (mut crowns, mut woods) = (vec![0.0; sampling.size[0] * sampling.size[1]], Vec::new());
+        for (plants, _) in self.plants().iter().zip(&self.settings().foliage).filter(|(_, kind)| kind.is_tree()) {
+            match &plants.source {
+                Source::List(list) => list.add_crowns(sampling, plants.tallest, &mut crowns),
+                Source::Scatter(scatter) => scatter.add_crowns(sampling, &mut woods, &mut crowns),
+            }
+        }
+        crowns.iter_mut().for_each(|crowns| *crowns = 1.0 - (1.0 - (*crowns * 0.7).min(1.0)).powi(3));
+        crowns
+    }
+}

@@ -1,0 +1,357 @@
+//! Everything that `world.toml` can say. `docs/world.md` lists each key with its unit and default.
+//!
+//! Lengths are metres and angles are degrees.
+
+use serde::{Deserialize, Serialize};
+use upland_formats::{Encoding, HeightUnit, MapUnit, Options, RawType, Voids};
+
+use crate::{Art, BuiltIn};
+
+/// The newest version of the file, and of the algorithms whose settings it stores.
+pub(crate) const FORMAT: u32 = 1;
+pub(crate) const REFINE_VERSION: u32 = 1;
+pub(crate) const SCATTER_VERSION: u32 = 1;
+
+/// Declares a table of settings with its defaults, in which an unknown key is an error.
+macro_rules! table {
+    ($(#[$doc:meta])* $name:ident { $($(#[$field_doc:meta])* $field:ident: $kind:ty = $default:expr,)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+        #[serde(default, deny_unknown_fields)]
+        #[non_exhaustive]
+        pub struct $name {
+            $($(#[$field_doc])* pub $field: $kind,)*
+        }
+
+        impl Default for $name {
+            fn default() -> Self {
+                Self { $($field: $default,)* }
+            }
+        }
+    };
+}
+
+table! {
+    /// A whole `world.toml`.
+    Settings {
+        /// The version of the file's format.
+        format: u32 = 1,
+        /// Decides where scattered plants stand, and the detail that refining adds.
+        seed: u32 = 1,
+        /// The ground.
+        terrain: TerrainSettings = TerrainSettings::default(),
+        /// Trees, plants and boulders.
+        foliage: Vec<Foliage> = Vec::new(),
+        /// Single models.
+        props: Vec<Prop> = Vec::new(),
+        /// A sea or lake.
+        water: Option<Water> = None,
+        /// The person on foot.
+        walker: Walker = Walker::default(),
+        /// The picture.
+        view: View = View::default(),
+    }
+}
+
+table! {
+    /// The ground. See [`upland_formats::Options`] for how the heightmap is read.
+    TerrainSettings {
+        /// A file, or a folder of tiles.
+        heightmap: String = String::new(),
+        /// Between samples.
+        cell_size: Option<CellSize> = None,
+        /// The heights of 0 and 1, in a file that holds fractions.
+        height_range: Option<[f64; 2]> = None,
+        /// How a colour image holds height.
+        encoding: Option<Encoding> = None,
+        /// Columns and rows of a file with no header.
+        raw_size: Option<[u32; 2]> = None,
+        /// The samples of a file with no header.
+        raw_type: Option<RawType> = None,
+        /// Whether the last row is north.
+        flip_rows: bool = false,
+        /// The unit of elevations.
+        height_unit: Option<HeightUnit> = None,
+        /// The unit of map positions.
+        map_unit: Option<MapUnit> = None,
+        /// What becomes of missing samples.
+        voids: Voids = Voids::Fill,
+        /// The share of samples kept along each side.
+        resolution: f64 = 1.0,
+        /// How many times finer the cells are made.
+        refine: u32 = 1,
+        /// The version of the algorithm that makes them.
+        refine_version: u32 = 1,
+        /// A picture draped over the whole map, in the rich look.
+        color_map: Option<String> = None,
+        /// Up to eight, each laid over those before. With none, natural ones are chosen.
+        layers: Vec<Layer> = Vec::new(),
+    }
+}
+
+impl TerrainSettings {
+    pub(crate) fn options(&self) -> Options {
+        let mut options = Options::default();
+        options.cell_size = self.cell_size.map(CellSize::along_axes);
+        (options.height_range, options.encoding, options.voids) = (self.height_range, self.encoding, self.voids);
+        (options.raw_size, options.raw_type, options.flip_rows) = (self.raw_size, self.raw_type, self.flip_rows);
+        (options.height_unit, options.map_unit) = (self.height_unit, self.map_unit);
+        options
+    }
+}
+
+/// Metres between samples.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(untagged, expecting = "expected a number, or [x, z]")]
+pub enum CellSize {
+    /// Both ways.
+    Square(f64),
+    /// Along `[x, z]`.
+    Oblong([f64; 2]),
+}
+
+impl CellSize {
+    /// Along `[x, z]`.
+    pub fn along_axes(self) -> [f64; 2] {
+        match self {
+            Self::Square(size) => [size; 2],
+            Self::Oblong(sizes) => sizes,
+        }
+    }
+}
+
+table! {
+    /// One material of the ground. It shows where all its rules agree.
+    Layer {
+        /// Its picture.
+        texture: Art = Art::BuiltIn(BuiltIn::Grass),
+        /// Metres to each repeat.
+        tile: f32 = 8.0,
+        /// The least and greatest slope.
+        slope: Option<[f32; 2]> = None,
+        /// The least and greatest height.
+        altitude: Option<[f32; 2]> = None,
+        /// From −1, in hollows only, to 1, on ridges only.
+        curvature: f32 = 0.0,
+        /// The share of suitable ground that it takes, in patches.
+        coverage: f32 = 1.0,
+        /// Whether it lies only under trees.
+        under_trees: bool = false,
+        /// A picture over the whole map, white where the layer shows.
+        mask: Option<String> = None,
+        /// How broken it looks from afar, from 0 to 1.
+        relief: f32 = 0.0,
+    }
+}
+
+table! {
+    /// One kind of tree, plant or boulder.
+    Foliage {
+        /// A picture, for cards as wide for their height as it is.
+        texture: Option<String> = None,
+        /// A glTF or GLB model instead, from which cards are baked. With neither, it is a spruce.
+        model: Option<Art> = None,
+        /// How cards are set up.
+        shape: Shape = Shape::Crossed,
+        /// A table of `x,z,height`, and perhaps `yaw_deg`.
+        positions: Option<String> = None,
+        /// How many are scattered on a hectare of suitable ground; 120 unless there are `positions`.
+        density: Option<f64> = None,
+        /// The version of the algorithm that scatters them.
+        scatter_version: u32 = 1,
+        /// The least and greatest height of those scattered.
+        height: [f32; 2] = [6.0, 14.0],
+        /// The least and greatest height of the ground that they grow on.
+        altitude: Option<[f32; 2]> = None,
+        /// The least and greatest slope that they grow on.
+        slope: [f32; 2] = [0.0, 35.0],
+        /// Where they grow.
+        grows: Grows = Grows::Woods,
+        /// From 0, evenly, to 1, in stands of their own.
+        clumping: f32 = 0.0,
+        /// How they are solid.
+        solid: Solid = Solid::Trunk,
+        /// The solid part's radius, as a share of the height.
+        radius: f32 = 0.025,
+        /// How far their tops move in a breeze, as a share of the height.
+        sway: f32 = 0.008,
+    }
+}
+
+impl Foliage {
+    /// Whether these are trees, rather than boulders or undergrowth.
+    pub fn is_tree(&self) -> bool {
+        self.solid == Solid::Trunk
+    }
+
+    pub(crate) fn per_hectare(&self) -> f64 {
+        if self.positions.is_some() { 0.0 } else { self.density.unwrap_or(120.0) }
+    }
+}
+
+table! {
+    /// One model, standing on the ground.
+    Prop {
+        /// A glTF or GLB file.
+        model: Art = Art::BuiltIn(BuiltIn::Boulder),
+        /// `[x, z]`.
+        position: [f64; 2] = [0.0; 2],
+        /// Above the ground.
+        lift: f64 = 0.0,
+        /// To the left.
+        yaw: f64 = 0.0,
+        /// What its size is multiplied by.
+        scale: f64 = 1.0,
+        /// Whether its triangles can be stood on and bumped into.
+        solid: bool = true,
+    }
+}
+
+table! {
+    /// Level water over all ground below it.
+    Water {
+        /// The height of its surface.
+        level: f64 = 0.0,
+        /// Red, green and blue where it is deep, from 0 to 255.
+        color: [u8; 3] = [20, 54, 70],
+        /// The depth that hides half of the bed.
+        clarity: f32 = 2.5,
+    }
+}
+
+table! {
+    /// The person on foot.
+    Walker {
+        /// `[x, z]`. Without it, a walkable spot with a view is found.
+        start: Option<[f64; 2]> = None,
+        /// The way that it faces there, left of north. Without it, the best view.
+        yaw: Option<f64> = None,
+        /// From feet to crown.
+        height: f64 = 1.8,
+        /// Of its body.
+        radius: f64 = 0.3,
+        /// Metres a second.
+        walk_speed: f64 = 4.0,
+        /// Metres a second.
+        run_speed: f64 = 8.0,
+        /// How high a jump lifts its feet.
+        jump_height: f64 = 1.0,
+        /// The steepest ground that it can climb.
+        max_slope: f64 = 45.0,
+        /// The tallest thing that it steps over.
+        step_height: f64 = 0.4,
+    }
+}
+
+table! {
+    /// The picture.
+    View {
+        /// How things are drawn.
+        look: Look = Look::Rich,
+        /// How much is spent on the rich look.
+        quality: Quality = Quality::Auto,
+        /// How the camera moves at first.
+        camera: Travel = Travel::Walk,
+        /// How far drawn terrain may stray from the true surface, in pixels.
+        pixel_error: f64 = 2.0,
+        /// From the top of the picture to the bottom.
+        fov: f64 = 60.0,
+        /// MiB of tiles, meshes, GPU buffers, trees and colliders to keep.
+        memory: u32 = 256,
+        /// The time of day, from 0 to 24.
+        hour: f32 = 9.5,
+        /// The share of the sky with cloud.
+        clouds: f32 = 0.4,
+        /// 1 is a breeze.
+        wind: f32 = 1.0,
+        /// The distance at which haze hides half. Without it, one that suits the map.
+        visibility: Option<f32> = None,
+    }
+}
+
+/// Declares a choice, written in lower case.
+macro_rules! choice {
+    ($(#[$doc:meta])* $name:ident { $($(#[$variant_doc:meta])* $variant:ident,)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+        #[serde(rename_all = "lowercase")]
+        #[non_exhaustive]
+        pub enum $name {
+            $($(#[$variant_doc])* $variant,)*
+        }
+    };
+}
+
+choice! {
+    /// How things are drawn. A look never changes movement.
+    Look {
+        /// Unlit, with one unfiltered texture repeat to a cell, and blended tree cards.
+        Classic,
+        /// One texture in simple sunlight, and cut-out tree cards.
+        Plain,
+        /// Everything.
+        Rich,
+    }
+}
+
+choice! {
+    /// How much is spent on the rich look.
+    Quality {
+        /// Low on a software rasteriser, and high on a GPU.
+        Auto,
+        /// For no GPU.
+        Low,
+        /// Longer ranges.
+        Medium,
+        /// Longer still, with multisampling and anisotropic filtering.
+        High,
+    }
+}
+
+choice! {
+    /// How the camera moves.
+    Travel {
+        /// With the walker.
+        Walk,
+        /// At eye height over the ground, through anything.
+        Follow,
+        /// Freely.
+        Fly,
+    }
+}
+
+choice! {
+    /// How a tree's cards are set up.
+    Shape {
+        /// Two at right angles.
+        Crossed,
+        /// One that turns to the camera.
+        Billboard,
+    }
+}
+
+choice! {
+    /// Where scattered plants grow. All kinds share one pattern of woods and clearings.
+    Grows {
+        /// In the woods.
+        Woods,
+        /// Along their edges.
+        Edges,
+        /// Outside them.
+        Clearings,
+        /// Anywhere.
+        Everywhere,
+    }
+}
+
+choice! {
+    /// How foliage is solid.
+    Solid {
+        /// As an upright trunk.
+        Trunk,
+        /// As a dome that can be stood on.
+        Boulder,
+        /// Not at all.
+        None,
+    }
+}

@@ -1,0 +1,70 @@
+//! A tile as bytes that compress well, with no loss.
+
+use upland_heightfield::{Layout, Tile, TileBounds, TileKey};
+
+use crate::Error;
+
+/// Bytes of bounds, and of holes in a row of cells.
+const BOUNDS: usize = 12;
+const HOLE_ROW: usize = 16;
+
+/// No tile takes more bytes.
+pub(crate) const MAX_LENGTH: u64 = (BOUNDS + 131 * 131 * 4 + 128 * HOLE_ROW) as u64;
+
+/// Swaps between a float's bits and an integer that grows as the float does.
+fn ordered(bits: u32) -> u32 {
+    bits ^ ((bits as i32 >> 31) as u32 >> 1)
+}
+
+/// The plane through the samples to the west, north and north-west.
+#[inline]
+fn predict(known: &[u32], at: usize, column: usize, width: usize) -> u32 {
+    match (column > 0, at >= width) {
+        (true, true) => known[at - 1].wrapping_add(known[at - width]).wrapping_sub(known[at - width - 1]),
+        (true, false) => known[at - 1],
+        (false, true) => known[at - width],
+        (false, false) => 0,
+    }
+}
+
+pub(crate) fn encode(tile: &Tile) -> Vec<u8> {
+    let (TileBounds { lowest, highest, error }, [columns, rows]) = (tile.bounds(), tile.cells());
+    let values: Vec<u32> = tile.samples().iter().map(|height| ordered(height.to_bits())).collect();
+    let (count, width) = (values.len(), columns as usize + 3);
+    let mut bytes = [lowest, highest, error].map(f32::to_le_bytes).concat();
+    bytes.resize(BOUNDS + 4 * count, 0);
+    for (at, column) in (0..count).zip((0..width).cycle()) {
+        let miss = values[at].wrapping_sub(predict(&values, at, column, width)) as i32;
+        for (plane, byte) in (miss << 1 ^ miss >> 31).to_le_bytes().into_iter().enumerate() {
+            bytes[BOUNDS + plane * count + at] = byte;
+        }
+    }
+    for row in (0..rows).filter(|_| tile.has_holes()) {
+        bytes.extend(
+            (0..columns)
+                .fold(0u128, |bits, column| bits | u128::from(tile.is_hole(column, row)) << column)
+                .to_le_bytes(),
+        );
+    }
+    bytes
+}
+
+pub(crate) fn decode(layout: Layout, key: TileKey, bytes: &[u8]) -> Result<Tile, Error> {
+    let [width, rows] = Tile::stored_size(layout, key)?;
+    let count = width * rows;
+    let holes = bytes.get(BOUNDS + 4 * count..).filter(|holes| [0, (rows - 3) * HOLE_ROW].contains(&holes.len()));
+    let holes = holes.ok_or(Error::Damaged("a tile has the wrong size"))?.as_chunks::<HOLE_ROW>().0;
+    let [lowest, highest, error] = [0, 1, 2].map(|at| f32::from_le_bytes(bytes.as_chunks().0[at]));
+    let (planes, mut values) = ([0, 1, 2, 3].map(|plane| &bytes[BOUNDS + plane * count..][..count]), vec![0u32; count]);
+    for (at, column) in (0..count).zip((0..width).cycle()) {
+        let folded = u32::from_le_bytes(planes.map(|plane| plane[at]));
+        values[at] = predict(&values, at, column, width).wrapping_add(folded >> 1 ^ (folded & 1).wrapping_neg());
+    }
+    let samples = values.into_iter().map(|value| f32::from_bits(ordered(value))).collect();
+    let tile = Tile::from_samples(layout, key, samples, TileBounds { lowest, highest, error })?;
+    Ok(if holes.is_empty() {
+        tile
+    } else {
+        tile.with_holes(|column, row| u128::from_le_bytes(holes[row as usize]) >> column & 1 == 1)
+    })
+}

@@ -1,0 +1,135 @@
+//! The range of each setting.
+
+use std::fmt::Debug;
+use std::ops::RangeInclusive;
+
+use crate::settings::{FORMAT, Foliage, Layer, REFINE_VERSION, SCATTER_VERSION};
+use crate::{Art, Error, Settings};
+
+const ANY_HEIGHT: RangeInclusive<f32> = f32::NEG_INFINITY..=f32::INFINITY;
+
+fn require(key: &'static str, is_met: bool, expected: &'static str, value: impl Debug) -> Result<(), Error> {
+    is_met.then_some(()).ok_or_else(|| Error::Setting { key, expected, value: format!("{value:?}") })
+}
+
+fn within<T: PartialOrd + Debug>(
+    key: &'static str,
+    value: T,
+    range: RangeInclusive<T>,
+    expected: &'static str,
+) -> Result<(), Error> {
+    require(key, range.contains(&value), expected, value)
+}
+
+fn ordered(
+    key: &'static str,
+    pair: Option<[f32; 2]>,
+    range: RangeInclusive<f32>,
+    expected: &'static str,
+) -> Result<(), Error> {
+    pair.map_or(Ok(()), |pair| {
+        require(key, pair[0] <= pair[1] && pair.iter().all(|end| range.contains(end)), expected, pair)
+    })
+}
+
+fn finite(key: &'static str, values: &[f64]) -> Result<(), Error> {
+    values.iter().try_for_each(|&value| within(key, value, -1e9..=1e9, "within a billion of zero"))
+}
+
+fn is_kind(key: &'static str, art: &Art, is_model: bool) -> Result<(), Error> {
+    let Art::BuiltIn(item) = art else { return Ok(()) };
+    require(key, item.is_model() == is_model, if is_model { "a model" } else { "a ground texture" }, item)
+}
+
+impl Settings {
+    /// Fails if any setting is out of range, or is for a newer version of Upland.
+    pub fn check(&self) -> Result<(), Error> {
+        let (terrain, view, walker) = (&self.terrain, &self.view, &self.walker);
+        Error::require_known("format", self.format, FORMAT)?;
+        Error::require_known("refine_version", terrain.refine_version, REFINE_VERSION)?;
+        require("format", self.format > 0, "1", self.format)?;
+        for size in terrain.cell_size.iter().flat_map(|size| size.along_axes()) {
+            within("cell_size", size, 0.001..=1e6, "from 0.001 to 1,000,000 m")?;
+        }
+        ordered(
+            "height_range",
+            terrain.height_range.map(|range| range.map(|end| end as f32)),
+            -1e6..=1e6,
+            "lowest then highest, within 1,000,000 m",
+        )?;
+        require(
+            "resolution",
+            terrain.resolution > 0.0001 && terrain.resolution <= 1.0,
+            "over 0.0001 and at most 1",
+            terrain.resolution,
+        )?;
+        within("refine", terrain.refine, 1..=64, "from 1 to 64")?;
+        within("layers", terrain.layers.len(), 0..=8, "at most 8 tables")?;
+        within("foliage", self.foliage.len(), 0..=64, "at most 64 tables")?;
+        terrain.layers.iter().try_for_each(Layer::check)?;
+        self.foliage.iter().try_for_each(Foliage::check)?;
+        for prop in &self.props {
+            is_kind("model", &prop.model, true)?;
+            finite("position", &prop.position).and(finite("lift", &[prop.lift])).and(finite("yaw", &[prop.yaw]))?;
+            within("scale", prop.scale, 0.0001..=10_000.0, "from 0.0001 to 10,000")?;
+        }
+        if let Some(water) = &self.water {
+            within("level", water.level, -1e6..=1e6, "within 1,000,000 m of zero")?;
+            within("clarity", water.clarity, 0.01..=1000.0, "from 0.01 to 1000 m")?;
+        }
+        finite("start", walker.start.as_slice().as_flattened()).and(finite("yaw", walker.yaw.as_slice()))?;
+        within("height", walker.height, 0.1..=20.0, "from 0.1 to 20 m")?;
+        within("radius", walker.radius, 0.02..=walker.height / 2.0, "from 0.02 m to half the walker's height")?;
+        within("walk_speed", walker.walk_speed, 0.0..=100.0, "from 0 to 100 m/s")?;
+        within("run_speed", walker.run_speed, 0.0..=100.0, "from 0 to 100 m/s")?;
+        within("jump_height", walker.jump_height, 0.0..=100.0, "from 0 to 100 m")?;
+        within("max_slope", walker.max_slope, 1.0..=85.0, "from 1 to 85 degrees")?;
+        within("step_height", walker.step_height, 0.0..=walker.height / 2.0, "from 0 to half the walker's height")?;
+        within("pixel_error", view.pixel_error, 0.05..=100.0, "from 0.05 to 100 pixels")?;
+        within("fov", view.fov, 1.0..=150.0, "from 1 to 150 degrees")?;
+        within("memory", view.memory, 1..=1 << 20, "from 1 to 1,048,576 MiB")?;
+        within("hour", view.hour, 0.0..=24.0, "from 0 to 24")?;
+        within("clouds", view.clouds, 0.0..=1.0, "from 0 to 1")?;
+        within("wind", view.wind, 0.0..=4.0, "from 0 to 4")?;
+        within("visibility", view.visibility.unwrap_or(1.0), 1.0..=1e9, "from 1 m to a billion")
+    }
+}
+
+impl Layer {
+    fn check(&self) -> Result<(), Error> {
+        is_kind("texture", &self.texture, false)?;
+        within("tile", self.tile, 0.01..=1e6, "from 0.01 to 1,000,000 m")?;
+        ordered("slope", self.slope, 0.0..=90.0, "least then greatest, from 0 to 90 degrees")?;
+        ordered("altitude", self.altitude, ANY_HEIGHT, "lowest then highest")?;
+        within("curvature", self.curvature, -1.0..=1.0, "from -1 to 1")?;
+        within("coverage", self.coverage, 0.0..=1.0, "from 0 to 1")?;
+        within("relief", self.relief, 0.0..=1.0, "from 0 to 1")
+    }
+}
+
+impl Foliage {
+    fn check(&self) -> Result<(), Error> {
+        Error::require_known("scatter_version", self.scatter_version, SCATTER_VERSION)?;
+        self.model.iter().try_for_each(|model| is_kind("model", model, true))?;
+        self.texture.iter().try_for_each(|texture| {
+            require("texture", self.model.is_none(), "left out where there is a model", texture)
+        })?;
+        self.density.iter().try_for_each(|density| {
+            require("density", self.positions.is_none(), "left out where there are positions", density)
+        })?;
+        ordered("height", Some(self.height), 0.01..=200.0, "least then greatest, from 0.01 to 200 m")?;
+        // This bounds how many can be large enough to see at once.
+        let most = (250_000.0 / f64::from(self.height[1]).powi(2)).min(100_000.0);
+        within(
+            "density",
+            self.density.unwrap_or(0.0),
+            0.0..=most,
+            "from 0 to 250,000 over the greatest height squared, and at most 100,000",
+        )?;
+        ordered("altitude", self.altitude, ANY_HEIGHT, "lowest then highest")?;
+        ordered("slope", Some(self.slope), 0.0..=90.0, "least then greatest, from 0 to 90 degrees")?;
+        within("clumping", self.clumping, 0.0..=1.0, "from 0 to 1")?;
+        within("radius", self.radius, 0.0..=10.0, "from 0 to 10")?;
+        within("sway", self.sway, 0.0..=1.0, "from 0 to 1")
+    }
+}

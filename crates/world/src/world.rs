@@ -1,0 +1,255 @@
+//! A world, opened from any of the things that can hold one.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use upland_formats::{Heightmap, Input, Report};
+use upland_heightfield::{Refined, Sampled, Subsampled, Terrain};
+use upland_mesh::{Image, Model};
+
+use crate::files::{Files, read_whole};
+use crate::natural::Climate;
+use crate::{Art, Error, Overrides, Plants, Settings, pack};
+
+pub(crate) const SETTINGS_FILE: &str = "world.toml";
+
+/// Metres. Coarser cells show as facets on foot.
+const COARSE_CELL: f64 = 10.0;
+
+/// What is known of the heights that a world was made from.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Origin {
+    /// The lowest and highest sample, in metres.
+    pub height_span: [f32; 2],
+    /// How many samples were missing.
+    pub voids: u64,
+    /// Whether the heights are above sea level.
+    pub has_elevations: bool,
+    /// What reading the heightmap found; `None` for a pack or a game's own terrain.
+    pub report: Option<Report>,
+}
+
+/// Terrain, what stands on it, and the settings and art to show it. Clones are cheap, and share edits.
+#[derive(Clone)]
+pub struct World(pub(crate) Arc<Contents>);
+
+pub(crate) struct Contents {
+    pub(crate) settings: Settings,
+    /// Before refining.
+    pub(crate) source: Terrain,
+    terrain: Terrain,
+    pub(crate) origin: Origin,
+    plants: Vec<Arc<Plants>>,
+    pub(crate) files: Files,
+}
+
+impl World {
+    /// Opens a heightmap, a folder of tiles, a `world.toml` or its folder, or a pack.
+    ///
+    /// A heightmap alone gets natural ground and foliage, and a sea if its elevations reach down to one.
+    pub fn open(path: impl AsRef<Path>, overrides: &Overrides) -> Result<Self, Error> {
+        overrides.check()?;
+        let path = path.as_ref();
+        let inner = path.join(SETTINGS_FILE);
+        let path = if inner.exists() { &inner } else { path };
+        Self::open_file(path, overrides).map_err(|error| error.in_file(path))
+    }
+
+    fn open_file(path: &Path, overrides: &Overrides) -> Result<Self, Error> {
+        let mut files = Files::default();
+        files.inputs.push(path.into());
+        let has_extension = |name: &str| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(name));
+        if has_extension("toml") {
+            files.folder = Some(path.parent().unwrap_or(path).into());
+            return Self::from_toml(&read_whole(path)?, files, overrides);
+        }
+        if !path.is_dir() {
+            let input = Input::open(path)?;
+            if has_extension("upland") || pack::is_pack(&input) {
+                overrides.refuse_for_pack()?;
+                let (mut settings, source, origin) = pack::open(input, path, &mut files)?;
+                overrides.apply_numbers(&mut settings);
+                return Self::assemble(settings, source, origin, files, overrides);
+            }
+        }
+        let mut settings = Settings::default();
+        overrides.apply_numbers(&mut settings);
+        let map = Heightmap::open(path, &settings.terrain.options())?;
+        files.inputs.extend_from_slice(map.files());
+        let (source, origin) = tiled(map, &settings)?;
+        settings.make_natural(origin.height_span, origin.has_elevations);
+        Self::assemble(settings, source, origin, files, overrides)
+    }
+
+    /// From files in memory, by name. One must be `world.toml`.
+    pub fn from_files(named: &[(&str, &[u8])], overrides: &Overrides) -> Result<Self, Error> {
+        overrides.check()?;
+        let mut files = Files::default();
+        files.offered = named.iter().map(|&(name, bytes)| (name.into(), bytes.into())).collect();
+        let text = files.offered.remove(SETTINGS_FILE).ok_or_else(|| Error::NotInWorld.in_file(SETTINGS_FILE))?;
+        Self::from_toml(&text, files, overrides).map_err(|error| error.in_file(SETTINGS_FILE))
+    }
+
+    /// Round a game's own terrain. Files that `settings` name are relative to the current folder.
+    pub fn new(terrain: Terrain, settings: Settings) -> Result<Self, Error> {
+        let bounds = terrain.tile(terrain.layout().root())?.bounds();
+        let origin =
+            Origin { height_span: [bounds.lowest, bounds.highest], voids: 0, has_elevations: false, report: None };
+        let mut files = Files::default();
+        files.folder = Some(PathBuf::new());
+        Self::assemble(settings, terrain, origin, files, &Overrides::default())
+    }
+
+    /// Round a game's own terrain, with natural ground and foliage, and water up to `water_level` if given.
+    pub fn natural(terrain: Terrain, water_level: Option<f64>) -> Result<Self, Error> {
+        let bounds = terrain.tile(terrain.layout().root())?.bounds();
+        let water = water_level.map(|level| crate::settings::Water { level, ..Default::default() });
+        let mut settings = Settings { water, ..Settings::default() };
+        settings.make_natural([bounds.lowest, bounds.highest], false);
+        Self::new(terrain, settings)
+    }
+
+    fn from_toml(text: &[u8], mut files: Files, overrides: &Overrides) -> Result<Self, Error> {
+        let mut settings = Settings::from_toml(text)?;
+        overrides.apply_numbers(&mut settings);
+        let (name, options) = (&settings.terrain.heightmap, settings.terrain.options());
+        if name.is_empty() {
+            return Err(Error::Setting {
+                key: "heightmap",
+                expected: "given under [terrain]",
+                value: "missing".into(),
+            });
+        }
+        let map = match files.offered.remove(name) {
+            Some(bytes) => Heightmap::from_bytes(&bytes, name, &options)?,
+            None if files.folder.is_none() => return Err(Error::NotInWorld.in_file(name)),
+            None => Heightmap::open(files.path(name), &options)?,
+        };
+        map.files().iter().for_each(|path| files.note_input(path.clone()));
+        let (source, origin) = tiled(map, &settings)?;
+        Self::assemble(settings, source, origin, files, overrides)
+    }
+
+    fn assemble(
+        mut settings: Settings,
+        source: Terrain,
+        origin: Origin,
+        mut files: Files,
+        overrides: &Overrides,
+    ) -> Result<Self, Error> {
+        let climate = Climate::new(origin.height_span, origin.has_elevations, settings.water.as_ref());
+        overrides.apply_art(&mut settings, &mut files, climate.foliage());
+        if settings.terrain.layers.is_empty() {
+            settings.terrain.layers = climate.layers();
+        }
+        settings.check()?;
+        let terrain = match settings.terrain.refine {
+            1 => source.clone(),
+            factor => Terrain::new(Refined::new(source.clone(), factor, settings.seed)?),
+        };
+        // Tiles get a quarter of the memory; meshes, trees and colliders have the rest.
+        let budget = (settings.view.memory as usize).saturating_mul(1 << 18);
+        source.set_budget(budget / 4);
+        terrain.set_budget(if settings.terrain.refine == 1 { budget } else { budget - budget / 4 });
+
+        let (layers, foliage) = (&settings.terrain.layers, &settings.foliage);
+        let textures = layers
+            .iter()
+            .filter_map(|layer| file_name(&layer.texture))
+            .chain(foliage.iter().filter_map(|kind| kind.texture.as_ref()));
+        let masks = layers.iter().filter_map(|layer| layer.mask.as_ref()).chain(&settings.terrain.color_map);
+        textures.chain(masks).try_for_each(|name| files.load_image(name))?;
+        let models =
+            foliage.iter().filter_map(|kind| kind.model.as_ref()).chain(settings.props.iter().map(|prop| &prop.model));
+        models.filter_map(file_name).try_for_each(|name| files.load_model(name))?;
+        let plants = (0..foliage.len())
+            .map(|kind| Plants::new(&settings, kind, &terrain, &mut files).map(Arc::new))
+            .collect::<Result<_, _>>()?;
+        files.offered.clear();
+        Ok(Self(Arc::new(Contents { settings, source, terrain, origin, plants, files })))
+    }
+
+    /// Its settings, with overrides applied and natural choices filled in.
+    pub fn settings(&self) -> &Settings {
+        &self.0.settings
+    }
+
+    /// The one true ground, refined if the settings say so.
+    pub fn terrain(&self) -> &Terrain {
+        &self.0.terrain
+    }
+
+    /// What is known of the heights that it was made from.
+    pub fn origin(&self) -> &Origin {
+        &self.0.origin
+    }
+
+    /// Where each kind of foliage stands, in the order of the settings.
+    pub fn plants(&self) -> &[Arc<Plants>] {
+        &self.0.plants
+    }
+
+    /// A picture that the settings name.
+    pub fn image(&self, name: &str) -> Option<&Arc<Image>> {
+        self.0.files.images.get(name)
+    }
+
+    /// A model that the settings name.
+    pub fn model(&self, name: &str) -> Option<&Arc<Model>> {
+        self.0.files.models.get(name)
+    }
+
+    /// Every file that it was read from.
+    pub fn inputs(&self) -> &[PathBuf] {
+        &self.0.files.inputs
+    }
+
+    /// Those of them that its `world.toml` or a model named outside its folder. A pack would take them in.
+    pub fn inputs_outside_folder(&self) -> &[PathBuf] {
+        &self.0.files.outside
+    }
+
+    /// Likely mistakes, each as a sentence with its remedy.
+    pub fn warnings(&self) -> Vec<String> {
+        let cell = self.terrain().layout().spacing(0);
+        let coarse = (cell > COARSE_CELL).then(|| {
+            let factor = ((self.0.source.layout().spacing(0) / 2.0) as u32).next_power_of_two().min(64);
+            format!("cells of {cell:.0} m show as large flat facets on foot: try --refine {factor}")
+        });
+        let read = self.0.origin.report.iter().flat_map(|report| &report.warnings).map(ToString::to_string);
+        read.chain(coarse).chain(self.0.files.warnings.iter().cloned()).collect()
+    }
+}
+
+impl Settings {
+    fn make_natural(&mut self, span: [f32; 2], has_elevations: bool) {
+        self.water = self.water.take().or(Climate::sea(span, has_elevations));
+        self.foliage = Climate::new(span, has_elevations, self.water.as_ref()).foliage();
+    }
+}
+
+fn file_name(art: &Art) -> Option<&String> {
+    if let Art::File(name) = art { Some(name) } else { None }
+}
+
+fn tiled(map: Heightmap, settings: &Settings) -> Result<(Terrain, Origin), Error> {
+    let report = map.report().clone();
+    let origin = Origin {
+        height_span: report.height_span,
+        voids: report.voids,
+        has_elevations: report.has_elevations,
+        report: Some(report),
+    };
+    let terrain = match settings.terrain.resolution {
+        1.0 => map.into_terrain()?,
+        resolution => Terrain::new(Sampled::new(Subsampled::new(map, resolution)?)?),
+    };
+    Ok((terrain, origin))
+}
+
+impl std::fmt::Debug for World {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("World").field("terrain", self.terrain()).field("inputs", &self.inputs()).finish_non_exhaustive()
+    }
+}
