@@ -1,1 +1,32 @@
-//! Upland's built-in world and textures.
+//! Upland's built-in world and art, as bytes inside the program. `cargo xtask assets` makes them all.
+
+/// The built-in world's files, by name.
+pub static WORLD: [(&str, &[u8]); 2] =
+    [("world.toml", include_bytes!("../world.toml")), ("height.png", include_bytes!("../height.png"))];
+
+macro_rules! art {
+    ($($name:ident = $file:literal,)*) => {$(
+        #[doc = concat!("`art/", $file, "`")]
+        pub static $name: &[u8] = include_bytes!(concat!("../art/", $file));
+    )*};
+}
+
+art! {
+    NOISE = "noise.png",
+    GRASS = "grass.jpg",
+    HEATH = "heath.jpg",
+    FOREST_FLOOR = "forest-floor.jpg",
+    DIRT = "dirt.jpg",
+    SAND = "sand.jpg",
+    SCREE = "scree.jpg",
+    ROCK = "rock.jpg",
+    SNOW = "snow.jpg",
+    SPRUCE = "spruce.glb",
+    PINE = "pine.glb",
+    OAK = "oak.glb",
+    BIRCH = "birch.glb",
+    BUSH = "bush.glb",
+    BOULDER = "boulder.glb",
+    TUFT = "tuft.glb",
+    FLOWERS = "flowers.glb",
+}

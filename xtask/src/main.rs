@@ -1,1 +1,124 @@
-fn main() {}
+//! Runs, tests, benchmarks and packages Upland.
+
+mod art;
+mod bench;
+mod commands;
+mod dist;
+mod gallery;
+mod system;
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::Parser;
+
+use crate::commands::{cargo, run, upland};
+
+/// Upland's chores. Each installs the system packages that it needs, on Debian and its kin.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Walks in a world. With no display, renders a view of it to a PNG.
+    Run {
+        /// Passed to `upland`.
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        arguments: Vec<OsString>,
+    },
+    /// Checks formatting, lints and documentation, and runs every test.
+    Test,
+    /// Makes the built-in world and art.
+    Assets {
+        /// Where to put them.
+        #[arg(default_value_os_t = root().join("assets"))]
+        folder: PathBuf,
+    },
+    /// Packs a world into one file; with no arguments, `assets/` into `target/assets.upland`.
+    Pack {
+        /// Passed to `upland pack`.
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        arguments: Vec<OsString>,
+    },
+    /// Makes an archive of the program, its assets and licences, under `target/dist`.
+    Dist,
+    /// Measures every figure in docs/performance.md, beside its peer.
+    Bench {
+        /// Which to run; all if none is named.
+        suites: Vec<bench::Suite>,
+    },
+    /// Renders the fixed views of the built-in world to `target/gallery`, and times them.
+    Gallery {
+        /// Further worlds, each seen from its start.
+        worlds: Vec<PathBuf>,
+    },
+    /// Checks that no public API has broken since a git revision.
+    Semver {
+        /// A commit or tag.
+        revision: String,
+    },
+}
+
+fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask lies inside the workspace")
+}
+
+fn main() -> ExitCode {
+    let outcome = match Task::parse() {
+        Task::Run { arguments } => walk(&arguments),
+        Task::Test => test(),
+        Task::Assets { folder } => art::make(&folder),
+        Task::Pack { arguments } => pack(arguments),
+        Task::Dist => dist::make(),
+        Task::Bench { suites } => bench::run(&suites),
+        Task::Gallery { worlds } => gallery::render(&worlds),
+        Task::Semver { revision } => semver(&revision),
+    };
+    outcome.map_or_else(
+        |error| {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        },
+        |()| ExitCode::SUCCESS,
+    )
+}
+
+fn walk(arguments: &[OsString]) -> Result<()> {
+    system::require(&[system::OPENGL, system::WINDOWS])?;
+    let has_display = !cfg!(target_os = "linux")
+        || ["DISPLAY", "WAYLAND_DISPLAY"]
+            .iter()
+            .any(|name| std::env::var_os(name).is_some_and(|value| !value.is_empty()));
+    let commands = ["info", "probe", "shot", "replay", "bench", "pack", "export", "new", "help", "--help", "-h"];
+    if has_display || arguments.first().is_some_and(|first| commands.iter().any(|command| first == command)) {
+        return run(upland()?.args(arguments));
+    }
+    let picture = commands::target().join("view.png");
+    run(upland()?.arg("shot").args(arguments).arg("-o").arg(&picture))?;
+    println!("There is no display, so a view was rendered to {}", picture.display());
+    Ok(())
+}
+
+fn test() -> Result<()> {
+    system::require(&[system::OPENGL, system::WINDOWS, system::TESTING])?;
+    run(&mut cargo("fmt --all --check"))?;
+    run(&mut cargo("check --workspace --locked"))?;
+    run(&mut cargo("clippy --workspace --all-targets -- -D warnings"))?;
+    run(&mut cargo("clippy -p upland-formats --no-default-features -- -D warnings"))?;
+    run(cargo("doc --workspace --no-deps").env("RUSTDOCFLAGS", "-D warnings"))?;
+    run(&mut cargo("test --workspace"))
+}
+
+fn pack(mut arguments: Vec<OsString>) -> Result<()> {
+    if arguments.is_empty() {
+        arguments = vec![root().join("assets").into(), "-o".into(), commands::target().join("assets.upland").into()];
+    }
+    run(upland()?.arg("pack").args(arguments))
+}
+
+fn semver(revision: &str) -> Result<()> {
+    if commands::output(&mut cargo("semver-checks --version")).is_err() {
+        anyhow::bail!("cargo-semver-checks is missing: install it with `cargo install --locked cargo-semver-checks`");
+    }
+    run(cargo("semver-checks --workspace --default-features --release-type minor --baseline-rev").arg(revision))
+}

@@ -1,1 +1,68 @@
-//! The Upland engine in one crate: window, input, cameras and looks.
+//! Upland: a game engine for outdoor worlds. This crate has the window, devices and interface, and
+//! re-exports all the others.
+//!
+//! ```no_run
+//! use upland_app::prelude::*;
+//!
+//! struct Stroll;
+//! impl Logic for Stroll {}
+//! impl Game for Stroll {}
+//!
+//! fn main() -> Outcome {
+//!     App::new(built_in_world(&Overrides::default())?).run(&mut Stroll)
+//! }
+//! ```
+//!
+//! A game's [`Logic`](sim::Logic) needs no window, and runs as it is on a server or in a test. Its
+//! [`Game`] adds what is seen. [`Studio`] draws a world with no window at all.
+
+mod app;
+mod bindings;
+mod button;
+mod error;
+#[cfg(feature = "gamepad")]
+mod gamepad;
+mod interface;
+mod loader;
+mod map;
+mod mouse;
+mod painter;
+mod panels;
+mod rig;
+mod runner;
+mod stage;
+mod studio;
+mod window;
+
+pub use app::{App, Game};
+pub use bindings::Bindings;
+pub use button::Button;
+pub use error::Error;
+pub use interface::{Corner, Interface, Panel};
+pub use map::{Chart, Mark};
+pub use rig::{CameraMode, Pose};
+pub use stage::Stage;
+pub use studio::{FrameReport, Studio, offscreen_renderer};
+pub use {
+    nalgebra, upland_formats as formats, upland_heightfield as heightfield, upland_look as look, upland_mesh as mesh,
+    upland_nav as nav, upland_physics as physics, upland_render as render, upland_scene as scene, upland_sim as sim,
+    upland_world as world,
+};
+
+/// What most games need.
+pub mod prelude {
+    pub use nalgebra::{Isometry3, Point3, UnitQuaternion, Vector3};
+    pub use upland_heightfield::{Edit, Heightfield, Layout, Ray, Terrain};
+    pub use upland_mesh::Geometry;
+    pub use upland_physics::{Body, BodyId, Controls, Event, FixtureId, Shape, Thing, WalkerId};
+    pub use upland_scene::{Appearance, Mesh, Node, NodeId};
+    pub use upland_sim::{Action, Input, Logic, Outcome, Simulation, TICK};
+    pub use upland_world::{Overrides, World};
+
+    pub use crate::{App, Button, CameraMode, Corner, Game, Interface, Stage, built_in_world};
+}
+
+/// The island that comes with Upland.
+pub fn built_in_world(overrides: &world::Overrides) -> Result<world::World, world::Error> {
+    world::World::from_files(&upland_assets::WORLD, overrides)
+}

@@ -19,6 +19,7 @@
 //!
 //! [`TerrainLod`] and [`ForestLod`] choose what to draw each frame. [`simplify`] makes one mesh of a whole map.
 
+mod bake;
 mod bounds;
 mod card;
 mod error;

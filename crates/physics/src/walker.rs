@@ -84,6 +84,13 @@ impl Walker {
         &self.settings
     }
 
+    /// Changes them, unless any is out of range.
+    pub fn set_settings(&mut self, settings: WalkerSettings) -> Result<(), Error> {
+        settings.check()?;
+        (self.settings, self.max_rise) = (settings, Self::new(self.position, settings).max_rise);
+        Ok(())
+    }
+
     /// Where its feet are.
     pub fn position(&self) -> Point3<f64> {
         self.position

@@ -1,1 +1,33 @@
-//! A running Upland world with no window: fixed step, actors, input and replay.
+//! A running Upland world with no window: the fixed step, actors, their input, recording and replay.
+//!
+//! ```
+//! use upland_heightfield::{Heightfield, Layout};
+//! use upland_sim::{Action, Input, Logic, Simulation};
+//! use upland_world::{Settings, World};
+//!
+//! struct Stroll;
+//! impl Logic for Stroll {}
+//!
+//! let plain = Heightfield::from_fn(Layout::new(200, 200, [1.0, 1.0])?, |_, _| 0.0)?;
+//! let mut sim = Simulation::new(World::new(plain.into(), Settings::default())?)?;
+//! let (before, mut input) = (sim.player().position(), Input::default());
+//! input.set(Action::FORWARD, 1.0);
+//! for _ in 0..60 {
+//!     sim.play(&mut Stroll, &mut input)?;
+//! }
+//! assert!((sim.player().position() - before).norm() > 3.5);
+//! # Ok::<(), Box<dyn std::error::Error + Send + Sync>>(())
+//! ```
+
+mod clock;
+mod error;
+mod input;
+mod recording;
+mod simulation;
+mod solids;
+
+pub use clock::{Clock, TICK};
+pub use error::{Error, Outcome};
+pub use input::{Action, Input};
+pub use recording::{Deed, Recording};
+pub use simulation::{Logic, Simulation};

@@ -46,4 +46,4 @@ pub use plants::{Plants, Sampling};
 pub use relief::{relief_map, walkable_share};
 pub use settings::Settings;
 pub use start::Start;
-pub use world::{Origin, World};
+pub use world::{Origin, PlacedProp, World};

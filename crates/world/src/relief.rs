@@ -1,6 +1,7 @@
 //! A whole map at a glance.
 
 use nalgebra::Vector3;
+use upland_heightfield::Area;
 use upland_mesh::{Channels, Image};
 
 use crate::ground::GroundReader;
@@ -17,18 +18,24 @@ fn mix(from: [f32; 3], to: [f32; 3], share: f32) -> [f32; 3] {
     [0, 1, 2].map(|at| from[at] + (to[at] - from[at]) * share.clamp(0.0, 1.0))
 }
 
-/// A shaded relief map with woods and water, north up and `pixels` along its longer side (2 to 4096).
+/// A shaded relief map of `area` with woods and water, north up and `pixels` along its longer side (2 to 4096).
 /// `contours` is the metres between contour lines, if any are wanted.
-pub fn relief_map(world: &World, pixels: u32, contours: Option<f32>) -> Result<Image, Error> {
-    let layout = world.terrain().layout();
-    let longer = layout.extent()[0].max(layout.extent()[1]);
-    let size = layout.extent().map(|side| ((side / longer * f64::from(pixels.min(4096))).round() as usize).max(2));
-    let spacing = [0, 1].map(|axis| layout.extent()[axis] / size[axis] as f64);
-    let grid = Sampling { first: spacing.map(|step| step / 2.0), spacing, size, heights: &[], steepness: &[] };
-    let mut ground = GroundReader::new(
-        world.terrain(),
-        layout.level_with_spacing(spacing[0].min(spacing[1])).max(layout.root().level.saturating_sub(5)),
-    );
+pub fn relief_map(world: &World, area: Area, pixels: u32, contours: Option<f32>) -> Result<Image, Error> {
+    let extent = [0, 1].map(|axis| area.max[axis] - area.min[axis]);
+    if !extent.iter().all(|side| *side > 0.0 && side.is_finite()) {
+        return Err(Error::Setting {
+            key: "a map's area",
+            expected: "finite and not empty",
+            value: format!("{area:?}"),
+        });
+    }
+    let longer = extent[0].max(extent[1]);
+    let size = extent.map(|side| ((side / longer * f64::from(pixels.min(4096))).round() as usize).max(2));
+    let spacing = [0, 1].map(|axis| extent[axis] / size[axis] as f64);
+    let first = [0, 1].map(|axis| area.min[axis] + spacing[axis] / 2.0);
+    let grid = Sampling { first, spacing, size, heights: &[], steepness: &[] };
+    let mut ground =
+        GroundReader::new(world.terrain(), world.terrain().layout().level_with_spacing(spacing[0].max(spacing[1])));
     let heights = grid.points().map(|[x, z]| Ok(ground.at(x, z)?.map_or(f32::NAN, |ground| ground.height as f32)));
     let heights = heights.collect::<Result<Vec<f32>, Error>>()?;
 

@@ -193,7 +193,7 @@ table! {
     /// One model, standing on the ground.
     Prop {
         /// A glTF or GLB file.
-        model: Art = Art::BuiltIn(BuiltIn::Boulder),
+        model: String = String::new(),
         /// `[x, z]`.
         position: [f64; 2] = [0.0; 2],
         /// Above the ground.

@@ -69,7 +69,7 @@ impl Settings {
         terrain.layers.iter().try_for_each(Layer::check)?;
         self.foliage.iter().try_for_each(Foliage::check)?;
         for prop in &self.props {
-            is_kind("model", &prop.model, true)?;
+            require("model", !prop.model.is_empty(), "a glTF or GLB file", "missing")?;
             finite("position", &prop.position).and(finite("lift", &[prop.lift])).and(finite("yaw", &[prop.yaw]))?;
             within("scale", prop.scale, 0.0001..=10_000.0, "from 0.0001 to 10,000")?;
         }

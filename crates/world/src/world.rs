@@ -3,12 +3,14 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use nalgebra::{Isometry3, Vector3};
 use upland_formats::{Heightmap, Input, Report};
 use upland_heightfield::{Refined, Sampled, Subsampled, Terrain};
 use upland_mesh::{Image, Model};
 
 use crate::files::{Files, read_whole};
 use crate::natural::Climate;
+use crate::settings::Prop;
 use crate::{Art, Error, Overrides, Plants, Settings, pack};
 
 pub(crate) const SETTINGS_FILE: &str = "world.toml";
@@ -29,6 +31,9 @@ pub struct Origin {
     /// What reading the heightmap found; `None` for a pack or a game's own terrain.
     pub report: Option<Report>,
 }
+
+/// A prop's settings, its model before scaling, and its pose.
+pub type PlacedProp<'a> = (&'a Prop, &'a Arc<Model>, Isometry3<f64>);
 
 /// Terrain, what stands on it, and the settings and art to show it. Clones are cheap, and share edits.
 #[derive(Clone)]
@@ -160,9 +165,8 @@ impl World {
             .chain(foliage.iter().filter_map(|kind| kind.texture.as_ref()));
         let masks = layers.iter().filter_map(|layer| layer.mask.as_ref()).chain(&settings.terrain.color_map);
         textures.chain(masks).try_for_each(|name| files.load_image(name))?;
-        let models =
-            foliage.iter().filter_map(|kind| kind.model.as_ref()).chain(settings.props.iter().map(|prop| &prop.model));
-        models.filter_map(file_name).try_for_each(|name| files.load_model(name))?;
+        let models = foliage.iter().filter_map(|kind| file_name(kind.model.as_ref()?));
+        models.chain(settings.props.iter().map(|prop| &prop.model)).try_for_each(|name| files.load_model(name))?;
         let plants = (0..foliage.len())
             .map(|kind| Plants::new(&settings, kind, &terrain, &mut files).map(Arc::new))
             .collect::<Result<_, _>>()?;
@@ -198,6 +202,17 @@ impl World {
     /// A model that the settings name.
     pub fn model(&self, name: &str) -> Option<&Arc<Model>> {
         self.0.files.models.get(name)
+    }
+
+    /// Each prop, with its model and where it stands. One over a hole or off the map stands at 0 m.
+    pub fn props(&self) -> Result<Vec<PlacedProp<'_>>, Error> {
+        let with_models = self.settings().props.iter().filter_map(|prop| Some((prop, self.model(&prop.model)?)));
+        let placed = with_models.map(|(prop, model)| {
+            let [x, z] = prop.position;
+            let y = f64::from(self.terrain().unedited().height_at(x, z)?.unwrap_or(0.0)) + prop.lift;
+            Ok((prop, model, Isometry3::new(Vector3::new(x, y, z), Vector3::y() * prop.yaw.to_radians())))
+        });
+        placed.collect()
     }
 
     /// Every file that it was read from.

@@ -1,0 +1,178 @@
+//! The commands, and what each takes.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand};
+use upland_app::Pose;
+
+use crate::options::{WorldOptions, numbers, size};
+
+/// Walk in any heightmap or elevation survey.
+#[derive(Parser)]
+#[command(name = "upland", version, args_conflicts_with_subcommands = true, after_help = EXAMPLES)]
+pub(crate) struct Arguments {
+    #[command(subcommand)]
+    pub(crate) command: Option<Command>,
+    #[command(flatten)]
+    pub(crate) walk: Walk,
+}
+
+const EXAMPLES: &str = "With no command, a window opens. F1 there lists the keys.
+
+Examples:
+  upland                                   walk on the built-in island
+  upland survey.tif --refine 16            walk in a 30 m survey, made fit for feet
+  upland info height.png                   see what was read, and what looks wrong
+  upland height.png --cell-size 2 --height-range 0,400";
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Say what was read, what was assumed, and what looks wrong
+    Info(Info),
+    /// Print the ground at each `x,z` line of standard input, as CSV
+    Probe(Probe),
+    /// Render a picture, with no display
+    Shot(Shot),
+    /// Run the walker from a recording or a typed table, and print each tick as CSV
+    Replay(Replay),
+    /// Time the drawing of a list of poses, with no display
+    Bench(Bench),
+    /// Write a world as one self-contained file that streams
+    Pack(Pack),
+    /// Write the terrain as a mesh or a heightmap
+    Export(Export),
+    /// Generate a world folder to start from
+    New(New),
+}
+
+#[derive(Args)]
+pub(crate) struct Walk {
+    /// Write the start and every action to a file, for `replay`
+    #[arg(long, value_name = "FILE")]
+    pub(crate) record: Option<PathBuf>,
+    /// Load changes to the ground from this file if it is there, and save them to it at the end
+    #[arg(long, value_name = "FILE")]
+    pub(crate) edits: Option<PathBuf>,
+    /// The window's size
+    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = picture_size)]
+    pub(crate) size: [u32; 2],
+    #[command(flatten)]
+    pub(crate) world: WorldOptions,
+}
+
+#[derive(Args)]
+pub(crate) struct Info {
+    /// Print JSON
+    #[arg(long)]
+    pub(crate) json: bool,
+    /// Also draw a shaded relief map
+    #[arg(long, value_name = "PNG")]
+    pub(crate) preview: Option<PathBuf>,
+    #[command(flatten)]
+    pub(crate) world: WorldOptions,
+}
+
+#[derive(Args)]
+pub(crate) struct Probe {
+    /// Read `x,y,z,dx,dy,dz` lines instead, and print where each ray meets the terrain
+    #[arg(long)]
+    pub(crate) rays: bool,
+    #[command(flatten)]
+    pub(crate) world: WorldOptions,
+}
+
+#[derive(Args)]
+pub(crate) struct Shot {
+    /// The picture to write
+    #[arg(short, long, value_name = "PNG")]
+    pub(crate) output: PathBuf,
+    /// Metres and degrees; yaw 0 is north and turns left [default: the walker's start]
+    #[arg(long, value_name = "X,Y,Z,YAW,PITCH", allow_hyphen_values = true, value_parser = |text: &str| numbers(text).map(pose))]
+    pub(crate) pose: Option<Pose>,
+    /// Pixels
+    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = picture_size)]
+    pub(crate) size: [u32; 2],
+    /// Also write metres along the view axis: little-endian f32, top row first, infinity for sky
+    #[arg(long, value_name = "FILE")]
+    pub(crate) depth: Option<PathBuf>,
+    #[command(flatten)]
+    pub(crate) world: WorldOptions,
+}
+
+#[derive(Args)]
+#[command(allow_missing_positional = true)]
+pub(crate) struct Replay {
+    #[command(flatten)]
+    pub(crate) world: WorldOptions,
+    /// Rows of `seconds,forward,right,yaw_deg,run,jump`
+    #[arg(value_name = "INPUT.csv", help_heading = None::<&str>)]
+    pub(crate) input: PathBuf,
+}
+
+#[derive(Args)]
+pub(crate) struct Bench {
+    /// Rows of `x,y,z,yaw_deg,pitch_deg`
+    #[arg(long, value_name = "CSV")]
+    pub(crate) path: PathBuf,
+    /// Print JSON
+    #[arg(long)]
+    pub(crate) json: bool,
+    /// Fly along the path at this many metres a second, streaming as the window does, and time every frame
+    #[arg(long, value_name = "SPEED", allow_hyphen_values = true, value_parser = |text: &str| within(text, 0.1, 1e4))]
+    pub(crate) fly: Option<f64>,
+    /// Pixels
+    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = picture_size)]
+    pub(crate) size: [u32; 2],
+    #[command(flatten)]
+    pub(crate) world: WorldOptions,
+}
+
+#[derive(Args)]
+pub(crate) struct Pack {
+    /// The pack to write
+    #[arg(short, long, value_name = "FILE.upland")]
+    pub(crate) output: PathBuf,
+    #[command(flatten)]
+    pub(crate) world: WorldOptions,
+}
+
+#[derive(Args)]
+pub(crate) struct Export {
+    /// A mesh (.glb, .obj), heights in metres (.r32, .tif), or heights from lowest to highest (.png, .r16)
+    #[arg(short, long, value_name = "FILE")]
+    pub(crate) output: PathBuf,
+    /// The most that a mesh may stray from the ground, anywhere
+    #[arg(long, value_name = "METRES", default_value_t = 1.0, allow_hyphen_values = true, value_parser = |text: &str| within(text, 0.0, 1e6))]
+    pub(crate) max_error: f64,
+    #[command(flatten)]
+    pub(crate) world: WorldOptions,
+}
+
+#[derive(Args)]
+pub(crate) struct New {
+    /// The folder to make
+    #[arg(value_name = "DIR")]
+    pub(crate) folder: PathBuf,
+    /// Each gives another island
+    #[arg(long, value_name = "N", default_value_t = 1, allow_hyphen_values = true, value_parser = clap::value_parser!(i64).range(i64::from(i32::MIN)..=i64::from(u32::MAX)))]
+    pub(crate) seed: i64,
+    /// Along each side, 4 m apart
+    #[arg(long, value_name = "SAMPLES", default_value_t = 1025, allow_hyphen_values = true, value_parser = clap::value_parser!(u32).range(33..=8193))]
+    pub(crate) size: u32,
+}
+
+pub(crate) fn pose([x, y, z, yaw, pitch]: [f64; 5]) -> Pose {
+    Pose { position: [x, y, z].into(), yaw: yaw.to_radians(), pitch: pitch.to_radians() }
+}
+
+fn picture_size(text: &str) -> Result<[u32; 2], String> {
+    size(text).and_then(|size| {
+        size.iter().all(|&side| side <= 8192).then_some(size).ok_or_else(|| "each side takes 1 to 8192".into())
+    })
+}
+
+fn within(text: &str, least: f64, most: f64) -> Result<f64, String> {
+    numbers(text).and_then(|[value]| {
+        (least..=most).contains(&value).then_some(value).ok_or_else(|| format!("give a number from {least} to {most}"))
+    })
+}

@@ -1,0 +1,112 @@
+//! `upland shot`, `pack`, `export` and `new`, which write files.
+
+use std::path::Path;
+
+use upland_app::formats::{self, HeightFormat, write_atomically, write_glb, write_heights, write_obj, write_png};
+use upland_app::mesh::{Effort, Loading, Model, Part, simplify_terrain};
+use upland_app::sim::Outcome;
+use upland_app::world::{World, create_folder};
+use upland_app::{Pose, Studio, offscreen_renderer};
+
+use crate::arguments::{Export, New, Pack, Shot};
+use crate::options::{WorldOptions, wrong_call};
+use crate::progress::Progress;
+use crate::say;
+
+/// Reads the world while the driver starts.
+pub(crate) fn studio(options: &WorldOptions, size: [u32; 2]) -> Outcome<(World, Studio)> {
+    options.overrides();
+    let (world, renderer) = std::thread::scope(|scope| {
+        let reading = scope.spawn(|| options.open());
+        let renderer = offscreen_renderer();
+        (reading.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), renderer)
+    });
+    let world = world?;
+    let mut studio = Studio::new(renderer?, &world)?;
+    studio.renderer.resize(size)?;
+    Ok((world, studio))
+}
+
+pub(crate) fn shot(shot: &Shot) -> Outcome {
+    if shot.depth.as_ref() == Some(&shot.output) {
+        wrong_call("--depth and --output name the same file");
+    }
+    let (world, mut studio) = studio(&shot.world, shot.size)?;
+    studio.set_pose(shot.pose.map_or_else(|| Pose::at_start(&world), Ok)?)?;
+    let picture = Progress::during("Drawing", |_| -> Outcome<_> {
+        studio.draw(Loading::Wait)?;
+        Ok(studio.renderer.read_picture()?)
+    })?;
+    write_atomically(&shot.output, world.inputs(), |out| write_png(&picture, out))?;
+    let Some(path) = &shot.depth else { return Ok(()) };
+    let bytes: Vec<u8> = studio.renderer.read_depth()?.into_iter().flat_map(f32::to_le_bytes).collect();
+    write_atomically(path, &[world.inputs(), std::slice::from_ref(&shot.output)].concat(), |out| {
+        Ok(out.write_all(&bytes)?)
+    })
+}
+
+pub(crate) fn pack(pack: &Pack) -> Outcome {
+    let world = pack.world.open()?;
+    for path in world.inputs_outside_folder() {
+        say(format_args!("warning: the pack takes in {}, which is outside the world's folder", path.display()));
+    }
+    Progress::during("Packing", |progress| world.pack(&pack.output, &mut |share| progress.set(share)))?;
+    say(format_args!("Wrote {}", pack.output.display()));
+    Ok(())
+}
+
+pub(crate) fn export(export: &Export) -> Outcome {
+    let (path, extension) =
+        (&export.output, export.output.extension().unwrap_or_default().to_string_lossy().to_lowercase());
+    let format = match &*extension {
+        "glb" | "obj" => None,
+        "r32" => Some(HeightFormat::R32),
+        "r16" => Some(HeightFormat::R16),
+        "png" => Some(HeightFormat::Png),
+        "tif" | "tiff" => Some(HeightFormat::Tiff),
+        _ => wrong_call(&format!("{} must end in .glb, .obj, .r32, .tif, .png or .r16", path.display())),
+    };
+    let world = export.world.open()?;
+    let summary = Progress::during("Exporting", |_| match format {
+        Some(format) => export_heights(&world, path, format),
+        None => {
+            let mesh = simplify_terrain(world.terrain(), export.max_error as f32, Effort::Thorough)?;
+            let summary = format!("{} triangles, within {} m", mesh.triangles().len(), export.max_error);
+            write_atomically(path, world.inputs(), |out| {
+                if extension == "obj" {
+                    write_obj(&mesh, out)
+                } else {
+                    write_glb(&Model::new(vec![Part::new(mesh)]), out)
+                }
+            })?;
+            Ok(summary)
+        }
+    })?;
+    say(format_args!("Wrote {}: {summary}", path.display()));
+    Ok(())
+}
+
+/// Returns what it takes to read the file again.
+fn export_heights(world: &World, path: &Path, format: HeightFormat) -> Outcome<String> {
+    let (layout, mut span) = (world.terrain().layout(), [0.0; 2]);
+    write_atomically::<formats::Error>(path, world.inputs(), |out| {
+        write_heights(world.terrain(), format, out).map(|found| span = found)
+    })?;
+    let ([lowest, highest], [x, z]) = (span, layout.cell_size());
+    let (size, fractions) = (
+        format!("--raw-size {}x{}", layout.columns(), layout.rows()),
+        format!("0 to 65535 span {lowest} to {highest} m; open it with --height-range {lowest},{highest}"),
+    );
+    Ok(match format {
+        HeightFormat::R32 => format!("metres; open it with {size} --cell-size {x},{z}"),
+        HeightFormat::R16 => format!("{fractions} {size} --cell-size {x},{z}"),
+        HeightFormat::Png => format!("{fractions} --cell-size {x},{z}"),
+        _ => "metres".into(),
+    })
+}
+
+pub(crate) fn create(new: &New) -> Outcome {
+    Progress::during("Generating", |_| create_folder(&new.folder, new.seed as u32, new.size))?;
+    say(format_args!("Made {0}. Walk in it with `upland {0}`", new.folder.display()));
+    Ok(())
+}

@@ -1,0 +1,51 @@
+//! `upland info`.
+
+use std::io::Write;
+
+use serde_json::json;
+use upland_app::formats::{write_atomically, write_png};
+use upland_app::heightfield::Area;
+use upland_app::sim::Outcome;
+use upland_app::world::{relief_map, walkable_share};
+
+use crate::arguments::Info;
+use crate::progress::Progress;
+
+const PREVIEW_PIXELS: u32 = 1024;
+
+pub(crate) fn run(info: &Info) -> Outcome {
+    let world = Progress::during("Reading", |_| info.world.open_quietly())?;
+    let (layout, origin, walkable) = (world.terrain().layout(), world.origin(), walkable_share(&world)?);
+    if let Some(path) = &info.preview {
+        let map = relief_map(&world, Area { min: [0.0; 2], max: layout.extent() }, PREVIEW_PIXELS, None)?;
+        write_atomically(path, world.inputs(), |out| write_png(&map, out))?;
+    }
+    let format = origin.report.as_ref().map_or("Upland pack".into(), |report| report.format.to_string());
+    let assumptions: Vec<String> =
+        origin.report.iter().flat_map(|report| &report.assumptions).map(ToString::to_string).collect();
+    let mut warnings = world.warnings();
+    warnings.extend((walkable < 0.25 && world.settings().water.is_none()).then(|| {
+        "most of the map is too steep to walk on: try a larger --cell-size, or a smaller --height-range".into()
+    }));
+
+    let (mut out, [lowest, highest]) = (std::io::stdout().lock(), origin.height_span);
+    if info.json {
+        let report = json!({
+            "format": format, "columns": layout.columns(), "rows": layout.rows(), "cell_size": layout.cell_size(), "extent": layout.extent(),
+            "min_height": lowest, "max_height": highest, "voids": origin.voids, "walkable": walkable, "assumptions": assumptions, "warnings": warnings,
+        });
+        return Ok(writeln!(out, "{report:#}")?);
+    }
+    let ([cell_x, cell_z], [width, depth]) =
+        (layout.cell_size().map(|size| (size * 1e4).round() / 1e4), layout.extent());
+    writeln!(out, "Format    {format}\nSamples   {} x {}", layout.columns(), layout.rows())?;
+    writeln!(out, "Cells     {cell_x} x {cell_z} m\nExtent    {width:.1} x {depth:.1} m")?;
+    writeln!(
+        out,
+        "Heights   {lowest:.2} to {highest:.2} m\nVoids     {}\nWalkable  {:.0}%",
+        origin.voids,
+        walkable * 100.0
+    )?;
+    assumptions.iter().try_for_each(|assumption| writeln!(out, "Assumed   {assumption}"))?;
+    Ok(warnings.iter().try_for_each(|warning| writeln!(out, "Warning   {warning}"))?)
+}

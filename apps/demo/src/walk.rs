@@ -1,0 +1,287 @@
+//! Walking in a window. This is an ordinary game on the engine's public API.
+
+use std::collections::VecDeque;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use upland_app::formats::{write_atomically, write_png};
+use upland_app::mesh::Vertex;
+use upland_app::prelude::*;
+use upland_app::sim::Deed;
+use upland_app::world::settings::Shape as TreeShape;
+use upland_app::world::{load_edits, save_edits};
+use upland_app::{Chart, Mark};
+
+use crate::arguments::Walk;
+use crate::options::warn;
+
+const HELP: Action = Action::new("help");
+const MAP: Action = Action::new("map");
+const SETTINGS: Action = Action::new("settings");
+const STATISTICS: Action = Action::new("statistics");
+const CLOSE: Action = Action::new("close");
+const CAMERA: Action = Action::new("camera");
+const TREES: Action = Action::new("trees");
+const WIREFRAME: Action = Action::new("wireframe");
+const COLLIDERS: Action = Action::new("colliders");
+const SCREENSHOT: Action = Action::new("screenshot");
+const THROW: Action = Action::new("throw");
+const DIG: Action = Action::new("dig");
+const UNDO: Action = Action::new("undo");
+const REDO: Action = Action::new("redo");
+
+const BINDINGS: [(Button, Action); 17] = [
+    (Button::F1, HELP),
+    (Button::M, MAP),
+    (Button::Tab, SETTINGS),
+    (Button::F3, STATISTICS),
+    (Button::Escape, CLOSE),
+    (Button::V, CAMERA),
+    (Button::T, TREES),
+    (Button::F4, WIREFRAME),
+    (Button::F5, COLLIDERS),
+    (Button::F12, SCREENSHOT),
+    (Button::B, THROW),
+    (Button::G, DIG),
+    (Button::Z, UNDO),
+    (Button::Y, REDO),
+    (Button::PadRightTrigger, THROW),
+    (Button::PadWest, DIG),
+    (Button::PadNorth, CAMERA),
+];
+
+const KEYS: [(&str, &str); 13] = [
+    ("W A S D, arrows", "Move and turn"),
+    ("Mouse", "Look; Esc frees it, a click takes it"),
+    ("Shift, Space", "Run, jump"),
+    ("V", "Walk, look on, follow the ground, fly"),
+    ("M", "Map; click to travel"),
+    ("Tab", "Time of day, quality, trees"),
+    ("T", "Billboard or crossed trees"),
+    ("B", "Throw a ball"),
+    ("G, Z, Y", "Dig, undo, redo"),
+    ("F3, F4, F5", "Statistics, wireframe, colliders"),
+    ("F12", "Screenshot"),
+    ("F1", "This card"),
+    ("Ctrl+Q", "Quit"),
+];
+
+/// Metres.
+const BALL_RADIUS: f64 = 0.25;
+const DIG_REACH: f64 = 300.0;
+
+/// The oldest ball goes when there are more than this.
+const MOST_BALLS: usize = 50;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Sheet {
+    Map,
+    Settings,
+}
+
+#[derive(Default)]
+struct Demo {
+    record: Option<PathBuf>,
+    edits: Option<PathBuf>,
+    shows_help: bool,
+    has_moved: bool,
+    shows_statistics: bool,
+    sheet: Option<Sheet>,
+    chart: Option<Chart>,
+    figure: Option<NodeId>,
+    colliders: Option<NodeId>,
+    balls: VecDeque<BodyId>,
+}
+
+pub(crate) fn run(walk: &Walk) -> Outcome {
+    let options = walk.world.clone();
+    options.overrides();
+    let name =
+        options.path.as_ref().and_then(|path| path.file_name()).map(|name| format!("{} - Upland", name.display()));
+    let app = App::loading(move || options.open_quietly().inspect(warn))
+        .title(name.unwrap_or("Upland".into()))
+        .size(walk.size);
+    let mut demo = Demo { record: walk.record.clone(), edits: walk.edits.clone(), shows_help: true, ..Demo::default() };
+    BINDINGS.into_iter().fold(app, |app, (button, action)| app.bind(button, action)).run(&mut demo)
+}
+
+impl Logic for Demo {
+    fn start(&mut self, sim: &mut Simulation) -> Outcome {
+        if let Some(path) = self.edits.as_ref().filter(|path| path.exists()) {
+            *sim.history_mut() = load_edits(sim.world(), path)?;
+        }
+        if let Some(path) = &self.record {
+            // Better to learn now than after an hour's walk that it cannot be written.
+            let refusal = write_atomically::<upland_app::formats::Error>(path, sim.world().inputs(), |_| {
+                Err(upland_app::formats::Error::Empty)
+            });
+            refusal.or_else(
+                |error| if matches!(error, upland_app::formats::Error::Empty) { Ok(()) } else { Err(error) },
+            )?;
+            sim.record()?;
+        }
+        Ok(())
+    }
+}
+
+impl Game for Demo {
+    fn set_up(&mut self, stage: &mut Stage) -> Outcome {
+        let walker = *stage.sim.player().settings();
+        let body = Mesh::new(
+            Geometry::capsule(walker.radius as f32, walker.height as f32),
+            Appearance::colored([0.85, 0.4, 0.15]),
+        );
+        let feet = stage.show(Thing::Walker(stage.sim.player_id()), Node::group())?;
+        self.figure = Some(stage.studio.scene.add(feet, Node::new(body).at([0.0, walker.height / 2.0, 0.0]))?);
+        Ok(())
+    }
+
+    fn frame(&mut self, stage: &mut Stage) -> Outcome {
+        let input = stage.input().clone();
+        let has_just_moved = input.controls().direction().norm() > 0.0 && !std::mem::replace(&mut self.has_moved, true);
+        self.shows_help = (self.shows_help && !has_just_moved) ^ input.was_pressed(HELP);
+        self.shows_statistics ^= input.was_pressed(STATISTICS);
+        for (action, sheet) in [(MAP, Some(Sheet::Map)), (SETTINGS, Some(Sheet::Settings)), (CLOSE, None)] {
+            if input.was_pressed(action) {
+                (self.sheet, self.chart) = (sheet.filter(|_| self.sheet != sheet), None);
+            }
+        }
+        stage.wants_mouse = self.sheet.is_none();
+        // A deed that fails, such as a screenshot in a read-only folder, is no reason to end the walk.
+        if let Err(error) = change_view(stage, &input).and_then(|()| self.act(stage, &input)) {
+            stage.notify(error.to_string());
+        }
+        let is_watched = matches!(stage.camera_mode(), CameraMode::ThirdPerson { .. });
+        self.figure
+            .iter()
+            .try_for_each(|&figure| stage.studio.scene.node_mut(figure).map(|node| node.visible = is_watched))?;
+        let shows_colliders = self.colliders.is_some() ^ input.was_pressed(COLLIDERS);
+        self.colliders.take().map_or(Ok(()), |old| stage.studio.scene.remove(old))?;
+        self.colliders = shows_colliders.then(|| add_colliders(stage)).transpose()?;
+        Ok(())
+    }
+
+    fn interface(&mut self, ui: &mut Interface, stage: &mut Stage) -> Outcome {
+        let pose = stage.pose();
+        ui.compass(pose.yaw, &[]);
+        if self.shows_help {
+            ui.panel(Corner::BottomLeft, |panel| {
+                panel.heading("Upland");
+                panel.table(&KEYS);
+            });
+        }
+        if self.shows_statistics {
+            ui.panel(Corner::TopLeft, |panel| panel.statistics(stage));
+        }
+        match self.sheet {
+            None => ui.crosshair(),
+            Some(Sheet::Settings) => ui.panel(Corner::TopRight, |panel| panel.style_controls(stage))?,
+            Some(Sheet::Map) => {
+                let chart = self.chart.take().map_or_else(|| Chart::new(stage.sim.world(), None, None), Ok)?;
+                let here = Mark::Arrow { at: [pose.position.x, pose.position.z], yaw: pose.yaw };
+                if let Some(place) = ui.panel(Corner::Middle, |panel| panel.map(self.chart.insert(chart), 0.8, &[here]))
+                {
+                    stage.travel(place)?;
+                    self.sheet = None;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn finish(&mut self, stage: &mut Stage) -> Outcome {
+        let (sim, inputs) = (&stage.sim, stage.sim.world().inputs());
+        let recorded: Outcome = self
+            .record
+            .iter()
+            .zip(sim.recording())
+            .try_for_each(|(path, recording)| write_atomically(path, inputs, |out| Ok(recording.write(out)?)));
+        self.edits.iter().try_for_each(|path| save_edits(sim.world(), sim.history(), path))?;
+        recorded
+    }
+}
+
+impl Demo {
+    fn act(&mut self, stage: &mut Stage, input: &Input) -> Outcome {
+        if input.was_pressed(THROW) {
+            let (pose, shape) = (stage.pose(), Shape::ball(BALL_RADIUS)?);
+            let ball = stage
+                .sim
+                .physics_mut()
+                .add_body(Body::new(shape, pose.position + pose.forward()).moving(pose.forward() * 18.0))?;
+            stage.show(
+                Thing::Body(ball),
+                Mesh::new(Geometry::sphere(BALL_RADIUS as f32), Appearance::colored([0.9, 0.2, 0.12])),
+            )?;
+            self.balls.push_front(ball);
+            self.balls
+                .drain(self.balls.len().min(MOST_BALLS)..)
+                .try_for_each(|old| stage.sim.physics_mut().remove(Thing::Body(old)))?;
+        }
+        if input.was_pressed(DIG) {
+            let hit = stage
+                .sim
+                .terrain()
+                .cast_ray(&stage.cursor_ray()?.limited_to(DIG_REACH))?
+                .ok_or("Aim at ground nearby to dig")?;
+            let radius = (2.5 * stage.sim.terrain().layout().spacing(0)).max(5.0);
+            stage.sim.perform(Deed::Dig { centre: [hit.point.x, hit.point.z], radius, depth: radius / 4.0 })?;
+        }
+        Ok([(UNDO, Deed::Undo), (REDO, Deed::Redo)]
+            .into_iter()
+            .filter(|(action, _)| input.was_pressed(*action))
+            .try_for_each(|(_, deed)| stage.sim.perform(deed))?)
+    }
+}
+
+fn change_view(stage: &mut Stage, input: &Input) -> Outcome {
+    if input.was_pressed(CAMERA) {
+        let (mode, name) = match stage.camera_mode() {
+            CameraMode::FirstPerson => (CameraMode::ThirdPerson { distance: 5.0 }, "Looking on"),
+            CameraMode::ThirdPerson { .. } => (CameraMode::Follow, "Following the ground"),
+            CameraMode::Follow => (CameraMode::Fly, "Flying: Space rises, C sinks"),
+            _ => (CameraMode::FirstPerson, "Walking"),
+        };
+        stage.set_camera_mode(mode)?;
+        stage.notify(name);
+    }
+    if input.was_pressed(TREES) {
+        let mut style = stage.studio.style();
+        let own = stage.sim.world().settings().foliage.first().map(|kind| kind.shape);
+        let name;
+        (style.trees, name) = match (style.trees, own) {
+            (None, Some(TreeShape::Billboard)) | (Some(TreeShape::Billboard), Some(TreeShape::Crossed)) => {
+                (Some(TreeShape::Crossed), "Crossed trees")
+            }
+            (None, _) => (Some(TreeShape::Billboard), "Billboard trees"),
+            _ => (None, "Trees as the world sets them"),
+        };
+        stage.studio.set_style(style)?;
+        stage.notify(name);
+    }
+    if input.was_pressed(WIREFRAME) {
+        let mut settings = stage.studio.renderer.settings();
+        settings.wireframe ^= true;
+        stage.studio.renderer.set_settings(settings)?;
+    }
+    if input.was_pressed(SCREENSHOT) {
+        let (picture, mut names) =
+            (stage.screenshot()?, (1..).map(|number| PathBuf::from(format!("upland-{number:03}.png"))));
+        let path = names.find(|path| !path.exists()).unwrap_or_default();
+        write_atomically(&path, &[], |out| write_png(&picture, out))?;
+        stage.notify(format!("Saved {}", path.display()));
+    }
+    Ok(())
+}
+
+/// A wire mesh of what the player collides with.
+fn add_colliders(stage: &mut Stage) -> Outcome<NodeId> {
+    let feet = stage.sim.player().position();
+    let corners = stage.sim.physics().colliders_at(feet)?;
+    let vertices = corners.as_flattened().iter().map(|corner| Vertex::new((corner - feet).cast().into())).collect();
+    let mut appearance = Appearance::colored([1.0, 0.2, 0.8]).unlit().cut_out();
+    (appearance.wireframe, appearance.depth_test, appearance.layer) = (true, false, 1);
+    let geometry =
+        Geometry::new(vertices, (0..corners.len() as u32).map(|at| [3 * at, 3 * at + 1, 3 * at + 2]).collect())?;
+    Ok(stage.add(Node::new(Mesh::new(Arc::new(geometry), appearance)).at(feet))?)
+}

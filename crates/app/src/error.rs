@@ -1,0 +1,26 @@
+//! What can go wrong.
+
+/// A world that cannot be shown.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message documents its variant")]
+pub enum Error {
+    #[error("no window can be opened ({0}): run it on a desktop, or use `upland shot` to render without one")]
+    NoDisplay(String),
+    #[error("a camera's position and angles must be finite, and within a billion of zero")]
+    Pose,
+    #[error(transparent)]
+    Render(#[from] upland_render::Error),
+    #[error(transparent)]
+    Look(#[from] upland_look::Error),
+    #[error(transparent)]
+    Scene(#[from] upland_scene::Error),
+    #[error(transparent)]
+    Sim(#[from] upland_sim::Error),
+    #[error(transparent)]
+    Physics(#[from] upland_physics::Error),
+    #[error(transparent)]
+    World(#[from] upland_world::Error),
+    #[error(transparent)]
+    Terrain(#[from] upland_heightfield::Error),
+}

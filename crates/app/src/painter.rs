@@ -1,0 +1,87 @@
+//! Runs egui, and hands what it makes to the renderer.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use egui::epaint::{ImageDelta, Primitive};
+use egui::{ImageData, TextureId};
+use upland_mesh::Image;
+use upland_render::{Overlay, OverlayVertex, Renderer};
+use upland_sim::Outcome;
+use winit::event::WindowEvent;
+use winit::window::Window;
+
+use crate::Interface;
+
+pub(crate) struct Painter {
+    state: egui_winit::State,
+    images: HashMap<TextureId, Arc<Image>>,
+    overlays: Vec<Overlay>,
+}
+
+impl Painter {
+    pub(crate) fn new(window: &Window) -> Self {
+        let context = egui::Context::default();
+        Interface::set_style(&context);
+        let state = egui_winit::State::new(
+            context,
+            egui::ViewportId::ROOT,
+            window,
+            Some(window.scale_factor() as f32),
+            None,
+            Some(2048),
+        );
+        Self { state, images: HashMap::new(), overlays: Vec::new() }
+    }
+
+    /// Whether the interface used the event.
+    pub(crate) fn take(&mut self, window: &Window, event: &WindowEvent) -> bool {
+        self.state.on_window_event(window, event).consumed
+    }
+
+    pub(crate) fn is_typing(&self) -> bool {
+        self.state.egui_ctx().output(|output| output.ime.is_some()) || self.state.egui_ctx().wants_keyboard_input()
+    }
+
+    pub(crate) fn lay_out(&mut self, window: &Window, contents: impl FnOnce(&mut Interface) -> Outcome) -> Outcome {
+        let context = self.state.egui_ctx().clone();
+        context.begin_pass(self.state.take_egui_input(window));
+        let outcome = contents(&mut Interface::new(&context));
+        let output = context.end_pass();
+        output.textures_delta.set.into_iter().for_each(|(id, delta)| self.update_image(id, &delta));
+        let scale = output.pixels_per_point;
+        let overlays = context.tessellate(output.shapes, scale).into_iter().filter_map(|clipped| {
+            let (Primitive::Mesh(mesh), clip) = (clipped.primitive, clipped.clip_rect * scale) else { return None };
+            let vertex = |vertex: &egui::epaint::Vertex| OverlayVertex {
+                position: (vertex.pos * scale).into(),
+                uv: vertex.uv.into(),
+                color: vertex.color.to_array(),
+            };
+            let (image, clip) = (
+                Arc::clone(self.images.get(&mesh.texture_id)?),
+                [clip.min.x, clip.min.y, clip.max.x, clip.max.y].map(|edge| edge.round() as u32),
+            );
+            Some(Overlay { vertices: mesh.vertices.iter().map(vertex).collect(), indices: mesh.indices, image, clip })
+        });
+        self.overlays = overlays.collect();
+        output.textures_delta.free.iter().for_each(|id| _ = self.images.remove(id));
+        outcome
+    }
+
+    pub(crate) fn draw(&self, renderer: &mut Renderer) -> Result<(), upland_render::Error> {
+        self.overlays.iter().try_for_each(|overlay| renderer.draw_overlay(overlay))
+    }
+
+    fn update_image(&mut self, id: TextureId, delta: &ImageDelta) {
+        let (ImageData::Color(patch), [left, top]) = (&delta.image, delta.pos.unwrap_or_default());
+        let old = self.images.get(&id).filter(|_| delta.pos.is_some());
+        let [width, height] = old.map_or(patch.size.map(|side| side as u32), |old| [old.width(), old.height()]);
+        let image = Image::from_fn(width, height, |x, y| {
+            match [(x as usize).wrapping_sub(left), (y as usize).wrapping_sub(top)] {
+                [column, row] if column < patch.size[0] && row < patch.size[1] => patch[(column, row)].to_array(),
+                _ => old.map_or([0; 4], |old| old.pixel(x, y)),
+            }
+        });
+        self.images.insert(id, Arc::new(image));
+    }
+}

@@ -1,0 +1,179 @@
+//! Where the camera is.
+
+use std::task::Poll;
+
+use nalgebra::{Point3, UnitQuaternion, Vector3};
+use upland_heightfield::{Follower, Ray, Terrain};
+use upland_physics::{Shape, Thing};
+use upland_sim::{Action, Input, Simulation};
+use upland_world::World;
+
+use crate::Error;
+
+/// Metres that the camera keeps from the ground, so that its near plane stays clear.
+const CLEARANCE: f64 = 0.25;
+
+/// Metres a second near the ground, and what each metre of height adds. Running makes it four times as fast.
+const FLYING_SPEED: f64 = 15.0;
+const FLYING_GAIN: f64 = 0.25;
+
+/// Where a camera is, and which way it looks.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Pose {
+    /// Metres.
+    pub position: Point3<f64>,
+    /// Radians left of north.
+    pub yaw: f64,
+    /// Radians above level.
+    pub pitch: f64,
+}
+
+impl Pose {
+    /// What a walker sees at a world's start.
+    pub fn at_start(world: &World) -> Result<Self, Error> {
+        let (start, settings) = (world.start()?, world.settings());
+        let ground = world.terrain().height_at(start.x, start.z)?.unwrap_or(world.origin().height_span[1]);
+        let floor = settings.water.as_ref().map_or(ground.into(), |water| f64::from(ground).max(water.level - 1.0));
+        Ok(Self {
+            position: Point3::new(start.x, floor + settings.walker.height * 0.94, start.z),
+            yaw: start.yaw,
+            pitch: 0.0,
+        })
+    }
+
+    /// From looking north to looking this way.
+    pub fn rotation(&self) -> UnitQuaternion<f64> {
+        UnitQuaternion::from_axis_angle(&Vector3::y_axis(), self.yaw)
+            * UnitQuaternion::from_axis_angle(&Vector3::x_axis(), self.pitch)
+    }
+
+    /// The way that it looks, 1 long.
+    pub fn forward(&self) -> Vector3<f64> {
+        self.rotation() * -Vector3::z()
+    }
+}
+
+/// How the camera moves. In no mode does it enter the ground.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each variant describes its fields")]
+pub enum CameraMode {
+    /// At the player's eyes.
+    FirstPerson,
+    /// Up to `distance` metres behind the player's head.
+    ThirdPerson { distance: f64 },
+    /// Up to `distance` metres from `centre`, looking at it.
+    Orbit { centre: Point3<f64>, distance: f64 },
+    /// At eye height over the ground, through anything. The player stays behind.
+    Follow,
+    /// Freely. The player stays behind.
+    Fly,
+}
+
+impl CameraMode {
+    /// Whether the standard actions move the camera rather than the player.
+    pub(crate) fn is_free(self) -> bool {
+        matches!(self, Self::Follow | Self::Fly)
+    }
+
+    /// The camera's position `seconds` after `pose`, whose angles are already up to date.
+    pub(crate) fn position(
+        self,
+        pose: Pose,
+        sim: &Simulation,
+        input: &Input,
+        blend: f64,
+        seconds: f64,
+    ) -> Result<Point3<f64>, Error> {
+        let (walker, terrain) = (sim.player().settings(), sim.terrain());
+        let feet = sim
+            .blended_pose(Thing::Walker(sim.player_id()), blend)
+            .map_or(sim.player().position(), |pose| pose.translation.vector.into());
+        let (eyes, controls) = (feet + Vector3::y() * walker.eye_height(), input.controls());
+        match self {
+            Self::FirstPerson => Ok(eyes),
+            Self::ThirdPerson { distance } => behind(sim, eyes + Vector3::y() * 0.3, pose, distance),
+            Self::Orbit { centre, distance } => behind(sim, above(terrain, centre, 2.0 * CLEARANCE)?, pose, distance),
+            Self::Follow => {
+                let way =
+                    controls.direction() * (seconds * if controls.run { walker.run_speed } else { walker.walk_speed });
+                Ok(Follower::new(walker.eye_height()).eased(0.06).follow(
+                    terrain,
+                    pose.position + Vector3::new(way.x, 0.0, way.y),
+                    seconds,
+                )?)
+            }
+            Self::Fly => {
+                let height = pose.position.y - coarse_ground(terrain, pose.position)?.unwrap_or(pose.position.y);
+                let speed =
+                    (FLYING_SPEED + FLYING_GAIN * height.clamp(0.0, 20_000.0)) * if controls.run { 4.0 } else { 1.0 };
+                let way = pose.rotation() * Vector3::new(controls.right, 0.0, -controls.forward)
+                    + Vector3::y() * input.axis(Action::JUMP, Action::SINK);
+                above(terrain, pose.position + way.cap_magnitude(1.0) * speed * seconds, 4.0 * CLEARANCE)
+            }
+        }
+    }
+}
+
+/// The finest ground that is loaded, so that flying never waits.
+fn coarse_ground(terrain: &Terrain, at: Point3<f64>) -> Result<Option<f64>, Error> {
+    let layout = terrain.layout();
+    for key in (0..=layout.root().level).filter_map(|level| layout.tile_at(level, at.x, at.z)) {
+        if let Poll::Ready(tile) = terrain.poll_tile(key, 0.0)? {
+            return Ok(tile.ground_at(at.x, at.z).map(|ground| ground.height + f64::from(tile.bounds().error)));
+        }
+    }
+    Ok(None)
+}
+
+fn above(terrain: &Terrain, mut point: Point3<f64>, clearance: f64) -> Result<Point3<f64>, Error> {
+    point.y = coarse_ground(terrain, point)?.map_or(point.y, |ground| point.y.max(ground + clearance));
+    Ok(point)
+}
+
+/// As far back from `pivot` as a small ball can go.
+fn behind(sim: &Simulation, pivot: Point3<f64>, pose: Pose, distance: f64) -> Result<Point3<f64>, Error> {
+    let ray = Ray::new(pivot, -pose.forward()).limited_to(if distance > 0.0 { distance.min(1e6) } else { 0.0 });
+    // The last stretch of a long arm is beyond the ball's range, and the ray covers it.
+    let ray = sim.terrain().cast_ray(&ray)?.map_or(ray, |hit| ray.limited_to((hit.distance - CLEARANCE).max(0.0)));
+    let hit = sim.physics().cast_shape(&Shape::ball(CLEARANCE)?, UnitQuaternion::identity(), &ray, |thing| {
+        matches!(thing, Thing::Ground | Thing::Fixture(_))
+    })?;
+    Ok(ray.point_at(hit.map_or(ray.length(), |hit| hit.distance)))
+}
+
+#[cfg(test)]
+mod tests {
+    use upland_heightfield::{Heightfield, Layout};
+    use upland_world::Settings;
+
+    use super::*;
+
+    #[test]
+    fn no_camera_enters_the_ground() {
+        let hills = Heightfield::from_fn(Layout::new(129, 129, [1.0; 2]).unwrap(), |x, z| {
+            (x as f32 / 5.0).sin() * 6.0 + (z as f32 / 7.0).cos() * 4.0
+        });
+        let sim = Simulation::new(World::new(hills.unwrap().into(), Settings::default()).unwrap()).unwrap();
+        let mut input = Input::default();
+        input.set(Action::FORWARD, 1.0);
+        let orbit = CameraMode::Orbit { centre: Point3::new(60.0, -50.0, 60.0), distance: 30.0 };
+        for mode in [
+            CameraMode::FirstPerson,
+            CameraMode::ThirdPerson { distance: 8.0 },
+            orbit,
+            CameraMode::Follow,
+            CameraMode::Fly,
+        ] {
+            let mut pose = Pose::at_start(sim.world()).unwrap();
+            for step in 0..300 {
+                (pose.yaw, pose.pitch) = (f64::from(step) * 0.11, (f64::from(step) * 0.07).sin() * 1.5);
+                // Flying never waits for ground, so the test does.
+                sim.terrain().height_at(64.0, 64.0).unwrap();
+                pose.position = mode.position(pose, &sim, &input, 1.0, 0.02).unwrap();
+                let ground = sim.terrain().height_at(pose.position.x, pose.position.z).unwrap();
+                assert!(ground.is_none_or(|ground| pose.position.y > f64::from(ground) + 0.15), "{mode:?} at {pose:?}");
+            }
+        }
+    }
+}

@@ -1,0 +1,243 @@
+//! All that a running game can reach.
+
+use std::collections::VecDeque;
+use std::f64::consts::FRAC_PI_2;
+use std::time::Instant;
+
+use upland_heightfield::Ray;
+use upland_mesh::{Image, Loading};
+use upland_physics::{Controls, Hit, Thing};
+use upland_render::Renderer;
+use upland_scene::{Node, NodeId};
+use upland_sim::{Action, Clock, Deed, Input, Outcome, Simulation};
+use upland_world::World;
+use upland_world::settings::Travel;
+
+use crate::{Bindings, Button, CameraMode, Error, FrameReport, Game, Pose, Studio};
+
+/// Radians a second of turning by keys, and radians for each count of the mouse.
+const TURN_RATE: f64 = 2.0;
+const MOUSE_RATE: f64 = 0.0022;
+
+/// Frames that the frame rate is averaged over.
+const RECENT_FRAMES: usize = 60;
+
+/// A running game: its simulation, its picture, its camera and its input.
+#[derive(Debug)]
+pub struct Stage {
+    /// The world in motion.
+    pub sim: Simulation,
+    /// The scene and the renderer.
+    pub studio: Studio,
+    /// Which buttons do what.
+    pub bindings: Bindings,
+    /// Whether ticks are held back. Drawing goes on.
+    pub is_paused: bool,
+    /// Whether the mouse turns the camera. Esc frees it, and a click outside the interface takes it again.
+    pub wants_mouse: bool,
+    mode: CameraMode,
+    pose: Pose,
+    /// One is settled after each tick, and the other after each frame, so neither misses a press.
+    pub(crate) inputs: [Input; 2],
+    clock: Clock,
+    ties: Vec<(NodeId, Thing)>,
+    /// From 0 to 1 across and down the picture.
+    pub(crate) cursor: [f64; 2],
+    pub(crate) report: FrameReport,
+    pub(crate) frame_times: VecDeque<f64>,
+    pub(crate) is_waiting: bool,
+    pub(crate) notice: Option<(String, Instant)>,
+    pub(crate) is_done: bool,
+}
+
+impl Stage {
+    /// A stage with no window, for tests. [`App`](crate::App) makes its own.
+    pub fn new(renderer: Renderer, world: World) -> Result<Self, Error> {
+        let (studio, pose) = (Studio::new(renderer, &world)?, Pose::at_start(&world)?);
+        let mode = match world.settings().view.camera {
+            Travel::Follow => CameraMode::Follow,
+            Travel::Fly => CameraMode::Fly,
+            _ => CameraMode::FirstPerson,
+        };
+        let (bindings, inputs, clock, ties, report, frame_times) = Default::default();
+        let (sim, cursor) = (Simulation::new(world)?, [0.5; 2]);
+        Ok(Self {
+            sim,
+            studio,
+            bindings,
+            is_paused: false,
+            wants_mouse: true,
+            mode,
+            pose,
+            inputs,
+            clock,
+            ties,
+            cursor,
+            report,
+            frame_times,
+            is_waiting: false,
+            notice: None,
+            is_done: false,
+        })
+    }
+
+    /// The actions in hand, and those pressed since the last frame.
+    pub fn input(&self) -> &Input {
+        &self.inputs[1]
+    }
+
+    /// Presses or releases a button, as a device would. `value` is from 0 to 1.
+    pub fn press(&mut self, button: Button, value: f64) {
+        self.bindings.press(button, value, &mut self.inputs);
+    }
+
+    /// Where the camera is.
+    pub fn pose(&self) -> Pose {
+        self.pose
+    }
+
+    /// Turns the camera, in radians left of north and above level.
+    pub fn look(&mut self, yaw: f64, pitch: f64) {
+        if (yaw + pitch).is_finite() {
+            (self.pose.yaw, self.pose.pitch) =
+                (yaw.rem_euclid(std::f64::consts::TAU), pitch.clamp(-FRAC_PI_2, FRAC_PI_2));
+        }
+    }
+
+    /// How the camera moves.
+    pub fn camera_mode(&self) -> CameraMode {
+        self.mode
+    }
+
+    /// Changes that. When a free camera hands back, the player comes to the ground under it.
+    pub fn set_camera_mode(&mut self, mode: CameraMode) -> Result<(), Error> {
+        if std::mem::replace(&mut self.mode, mode).is_free() && !mode.is_free() {
+            self.travel([self.pose.position.x, self.pose.position.z])?;
+        }
+        Ok(())
+    }
+
+    /// Takes the player and the camera to the ground at `[x, z]`. Drawing goes on while it loads.
+    pub fn travel(&mut self, [x, z]: [f64; 2]) -> Result<(), Error> {
+        let (terrain, layout) = (self.sim.terrain(), self.sim.terrain().layout());
+        let ([x, z], overview) = (layout.clamp(x, z), terrain.tile(layout.root())?);
+        let height = overview.ground_at(x, z).map_or(overview.bounds().highest.into(), |ground| ground.height);
+        // The true ground is within the overview's error, and a walker put under it comes up.
+        self.sim.perform(Deed::Go([x, height - f64::from(overview.bounds().error) - 0.01, z].into()))?;
+        self.pose.position = [x, height + if self.mode == CameraMode::Fly { 100.0 } else { 2.0 }, z].into();
+        self.is_waiting = true;
+        Ok(())
+    }
+
+    /// Adds a node that follows a walker's feet or a body, and is removed with it.
+    pub fn show(&mut self, thing: Thing, node: impl Into<Node>) -> Result<NodeId, Error> {
+        let id = self.add(node)?;
+        self.ties.push((id, thing));
+        Ok(id)
+    }
+
+    /// The first node that [shows](Self::show) a thing, if any does.
+    pub fn node_of(&self, thing: Thing) -> Option<NodeId> {
+        self.ties.iter().find(|(_, shown)| *shown == thing).map(|(node, _)| *node)
+    }
+
+    /// Adds a node under the scene's root.
+    pub fn add(&mut self, node: impl Into<Node>) -> Result<NodeId, Error> {
+        Ok(self.studio.scene.add(self.studio.scene.root(), node)?)
+    }
+
+    /// The ray under the cursor, or through the middle of the picture while the mouse turns the camera.
+    pub fn cursor_ray(&self) -> Result<Ray, Error> {
+        let [width, height] = self.studio.renderer.size().map(f64::from);
+        Ok(self.studio.scene.camera_ray(self.studio.camera(), self.cursor, width / height)?)
+    }
+
+    /// The first solid thing along that ray, other than the player.
+    pub fn pick(&self) -> Result<Option<Hit>, Error> {
+        Ok(self.sim.physics().cast_ray(&self.cursor_ray()?, |thing| thing != Thing::Walker(self.sim.player_id()))?)
+    }
+
+    /// The view, complete and without the interface.
+    pub fn screenshot(&mut self) -> Result<Image, Error> {
+        self.studio.draw(Loading::Wait)?;
+        Ok(self.studio.renderer.read_picture()?)
+    }
+
+    /// Shows a line of text for a few seconds.
+    pub fn notify(&mut self, text: impl Into<String>) {
+        self.notice = Some((text.into(), Instant::now()));
+    }
+
+    /// Ends the game after this frame.
+    pub fn quit(&mut self) {
+        self.is_done = true;
+    }
+
+    /// Runs the ticks that `seconds` call for, moves the camera and tied nodes, and calls the game's frame hook.
+    pub fn advance(&mut self, game: &mut impl Game, seconds: f64) -> Outcome {
+        self.frame_times.truncate(RECENT_FRAMES - 1);
+        self.frame_times.push_front(seconds);
+        let (input, seconds) = (&self.inputs[1], if seconds > 0.0 { seconds.min(0.25) } else { 0.0 });
+        let [left, up] =
+            [input.axis(Action::TURN_LEFT, Action::TURN_RIGHT), input.axis(Action::LOOK_UP, Action::LOOK_DOWN)];
+        self.look(self.pose.yaw + left * TURN_RATE * seconds, self.pose.pitch + up * TURN_RATE * seconds);
+        self.inputs.iter_mut().for_each(|input| (input.yaw, input.pitch) = (self.pose.yaw, self.pose.pitch));
+
+        for _ in 0..if self.is_paused { 0 } else { self.clock.advance(seconds) } {
+            self.is_waiting = !self.sim.physics().is_ready()?;
+            if self.is_waiting {
+                break;
+            }
+            self.tick(game)?;
+        }
+        if !self.is_waiting || self.mode == CameraMode::Fly {
+            self.pose.position =
+                self.mode.position(self.pose, &self.sim, &self.inputs[1], self.clock.blend(), seconds)?;
+        }
+        self.studio.set_pose(self.pose)?;
+        game.frame(self)?;
+        self.inputs[1].settle();
+        self.move_nodes(seconds)
+    }
+
+    fn tick(&mut self, game: &mut impl Game) -> Outcome {
+        if !self.mode.is_free() {
+            return self.sim.play(game, &mut self.inputs[0]);
+        }
+        let mut input = self.inputs[0].clone();
+        [Action::FORWARD, Action::BACK, Action::LEFT, Action::RIGHT, Action::JUMP]
+            .into_iter()
+            .for_each(|action| input.forget(action));
+        self.inputs[0].settle();
+        self.sim.steer(Controls::default());
+        self.sim.play(game, &mut input)
+    }
+
+    fn move_nodes(&mut self, seconds: f64) -> Outcome {
+        let (camera, scene) = (self.studio.camera(), &mut self.studio.scene);
+        self.ties.retain(|&(id, thing)| match (self.sim.blended_pose(thing, self.clock.blend()), scene.node_mut(id)) {
+            (Some(pose), Ok(node)) => {
+                (node.transform.translation, node.transform.rotation) = (pose.translation.vector, pose.rotation);
+                true
+            }
+            _ => {
+                // The game may have removed it already.
+                _ = scene.remove(id);
+                false
+            }
+        });
+        scene.daylight.iter_mut().for_each(|daylight| daylight.seconds += seconds);
+        Ok(scene.align(scene.root(), Some(camera))?)
+    }
+
+    pub(crate) fn turn_by_mouse(&mut self, [right, down]: [f64; 2]) {
+        self.look(self.pose.yaw - right * MOUSE_RATE, self.pose.pitch - down * MOUSE_RATE);
+    }
+
+    /// Keeps the camera. On an error the old world stays.
+    pub(crate) fn set_world(&mut self, world: World) -> Result<(), Error> {
+        let old = self.sim.world().clone();
+        self.studio.set_world(&world)?;
+        self.sim.set_world(world).or_else(|error| self.studio.set_world(&old).and(Err(error.into())))
+    }
+}

@@ -1,0 +1,146 @@
+//! A world, a camera and a renderer: all that it takes to make a picture.
+
+use std::time::{Duration, Instant};
+
+use upland_look::{Scenery, Style};
+use upland_mesh::{Loading, Surroundings};
+use upland_render::{Renderer, Settings};
+use upland_scene::{Camera, NodeId, Scene};
+use upland_world::World;
+use upland_world::settings::{Look, Quality};
+
+use crate::{Error, Pose, window};
+
+/// Frames between looks just beyond the view, and all round it.
+const MARGIN_INTERVAL: u64 = 4;
+const ALL_ROUND_INTERVAL: u64 = 32;
+
+/// A renderer that needs no window: from EGL, or else from a hidden window.
+pub fn offscreen_renderer() -> Result<Renderer, Error> {
+    Renderer::headless().or_else(|error| match error {
+        upland_render::Error::NoOpenGl(_) => window::hidden().map_err(|_| error.into()),
+        _ => Err(error.into()),
+    })
+}
+
+/// What a frame took.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct FrameReport {
+    /// Sent to the driver.
+    pub triangles: usize,
+    /// Made to the driver.
+    pub draw_calls: usize,
+    /// Spent choosing what to draw, and waiting for it if that was asked.
+    pub selecting: Duration,
+    /// Spent handing it to the driver.
+    pub submitting: Duration,
+    /// Whether nothing was still loading.
+    pub is_complete: bool,
+}
+
+/// Draws a world from any pose. The window, `upland shot` and `upland bench` all draw through one.
+#[derive(Debug)]
+pub struct Studio {
+    /// The world's nodes, the camera, and whatever you add.
+    pub scene: Scene,
+    /// Holds the picture.
+    pub renderer: Renderer,
+    scenery: Scenery,
+    camera: NodeId,
+    frames: u64,
+}
+
+impl Studio {
+    /// In the style that the world's settings give.
+    pub fn new(mut renderer: Renderer, world: &World) -> Result<Self, Error> {
+        let (mut scene, style) = (Scene::new(), settle(Style::of(world), &mut renderer)?);
+        let scenery = Scenery::new(&mut scene, world, style)?;
+        let camera = scene.add(scene.root(), lens(world))?;
+        Ok(Self { scene, renderer, scenery, camera, frames: 0 })
+    }
+
+    /// The camera's node.
+    pub fn camera(&self) -> NodeId {
+        self.camera
+    }
+
+    /// Moves the camera.
+    pub fn set_pose(&mut self, pose: Pose) -> Result<(), Error> {
+        if !pose.position.iter().chain(&[pose.yaw, pose.pitch]).all(|part| part.abs() <= 1e9) {
+            return Err(Error::Pose);
+        }
+        let transform = &mut self.scene.node_mut(self.camera)?.transform;
+        (transform.translation, transform.rotation) = (pose.position.coords, pose.rotation());
+        Ok(())
+    }
+
+    /// How the world is drawn. Its quality is never `Auto`.
+    pub fn style(&self) -> Style {
+        self.scenery.style()
+    }
+
+    /// Changes that.
+    pub fn set_style(&mut self, style: Style) -> Result<(), Error> {
+        let style = settle(style, &mut self.renderer)?;
+        Ok(self.scenery.set_style(&mut self.scene, style)?)
+    }
+
+    /// Shows another world, in its own style. Nodes that you added stay.
+    pub fn set_world(&mut self, world: &World) -> Result<(), Error> {
+        let style = settle(Style::of(world), &mut self.renderer)?;
+        self.scenery.replace(&mut self.scene, world, style)?;
+        self.scene.node_mut(self.camera)?.content = lens(world).into();
+        Ok(())
+    }
+
+    /// Draws a frame into the renderer's picture. A streamed one also has workers build what the
+    /// next frames may need.
+    pub fn draw(&mut self, loading: Loading) -> Result<FrameReport, Error> {
+        let (began, size) = (Instant::now(), self.renderer.size());
+        let frame = self.scene.frame(self.camera, size, loading)?;
+        let (selecting, is_complete) = (began.elapsed(), frame.is_complete());
+        let statistics = self.renderer.draw(&frame)?;
+        let submitting = began.elapsed() - selecting;
+        self.frames += 1;
+        if loading == Loading::Stream && self.frames.is_multiple_of(MARGIN_INTERVAL) {
+            self.prepare(loading)?;
+        } else if loading == Loading::Stream && self.frames % ALL_ROUND_INTERVAL == 1 && is_complete {
+            self.scene.prepare(self.camera, size, Surroundings::AllRound, loading)?;
+        }
+        Ok(FrameReport {
+            triangles: statistics.triangles,
+            draw_calls: statistics.draw_calls,
+            selecting,
+            submitting,
+            is_complete,
+        })
+    }
+
+    /// Builds what a small move or turn from the last frame would need.
+    pub fn prepare(&mut self, loading: Loading) -> Result<(), Error> {
+        Ok(self.scene.prepare(self.camera, self.renderer.size(), Surroundings::Margin, loading)?)
+    }
+}
+
+fn lens(world: &World) -> Camera {
+    Camera::perspective(world.settings().view.fov.to_radians())
+}
+
+/// Chooses a quality from the driver if need be, and sets the renderer to match.
+fn settle(mut style: Style, renderer: &mut Renderer) -> Result<Style, Error> {
+    if style.quality == Quality::Auto {
+        style.quality = if renderer.is_software() { Quality::Low } else { Quality::High };
+    }
+    let mut settings = Settings::default();
+    match (style.look, style.quality) {
+        (Look::Rich, Quality::Medium) => (settings.shadow_pixels, settings.detail_range) = (2048, 150.0),
+        (Look::Rich, Quality::High) => {
+            (settings.shadow_pixels, settings.detail_range, settings.samples, settings.anisotropy) = (4096, 300.0, 4, 8)
+        }
+        _ => {}
+    }
+    settings.wireframe = renderer.settings().wireframe;
+    renderer.set_settings(settings)?;
+    Ok(style)
+}

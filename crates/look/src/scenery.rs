@@ -1,0 +1,195 @@
+//! A world's nodes in a scene.
+
+use std::sync::Arc;
+
+use nalgebra::{UnitQuaternion, Vector3};
+use rayon::prelude::*;
+use upland_heightfield::{Area, Placements};
+use upland_scene::{
+    Appearance, Content, Daylight, Filter, Forest, Form, GroundLayer, GroundLayers, Landscape, Light, LightKind, Node,
+    NodeId, Scene, Texture, Water,
+};
+use upland_world::World;
+use upland_world::settings::Look;
+
+use crate::foliage::{DOT_PIXELS, Species, is_undergrowth};
+use crate::painter::GroundPainter;
+use crate::sunlight::{Shaded, Sun};
+use crate::{Error, Style, art};
+
+/// The simpler looks' sky, the way to their sun, and the share of their light that is ambient.
+const PLAIN_SKY: [f32; 3] = [140.0 / 255.0, 184.0 / 255.0, 235.0 / 255.0];
+const PLAIN_SUN: Vector3<f64> = Vector3::new(0.48, 0.64, 0.6);
+const PLAIN_AMBIENT: f32 = 0.35;
+
+/// The share of each tier's range over which plants dissolve into the next.
+const FADE: f32 = 0.15;
+
+/// A world's terrain, foliage, props and light, under one node of a scene.
+pub struct Scenery {
+    world: World,
+    style: Style,
+    node: NodeId,
+    landscape: NodeId,
+    sun: Arc<Sun>,
+}
+
+impl Scenery {
+    /// Adds the world under the scene's root, and sets the scene's background and daylight.
+    pub fn new(scene: &mut Scene, world: &World, style: Style) -> Result<Self, Error> {
+        let settings = world.settings();
+        let species =
+            settings.foliage.par_iter().map(|kind| Species::load(world, kind)).collect::<Result<Vec<_>, _>>()?;
+        let (sun, daylight) =
+            (Arc::new(Sun::default()), (style.look == Look::Rich).then(|| daylight(world, &style)).transpose()?);
+        sun.set(daylight.as_ref().map_or(Vector3::y(), |daylight| daylight.sun.into_inner()));
+        let (landscape, forests) = (landscape(world, &style, &species, &sun)?, forests(world, &style, &species, &sun)?);
+        let props = world.props()?;
+
+        let node = scene.add(scene.root(), Node::group())?;
+        let landscape = scene.add(node, landscape)?;
+        forests.into_iter().try_for_each(|forest| scene.add(node, forest).map(drop))?;
+        for (prop, model, pose) in props {
+            let id = scene.add_model(node, model)?;
+            let transform = &mut scene.node_mut(id)?.transform;
+            (transform.translation, transform.rotation, transform.scale) =
+                (pose.translation.vector, pose.rotation, Vector3::repeat(prop.scale));
+        }
+        let towards_sun = UnitQuaternion::face_towards(&PLAIN_SUN, &Vector3::y());
+        scene.add(node, Light::new(LightKind::Ambient, [PLAIN_AMBIENT; 3]))?;
+        scene.add(node, Node::new(Light::new(LightKind::Directional, [1.0 - PLAIN_AMBIENT; 3])).turned(towards_sun))?;
+        (scene.background, scene.daylight) = (PLAIN_SKY, daylight);
+        Ok(Self { world: world.clone(), style, node, landscape, sun })
+    }
+
+    /// The group that holds it all.
+    pub fn node(&self) -> NodeId {
+        self.node
+    }
+
+    /// The terrain's node.
+    pub fn landscape(&self) -> NodeId {
+        self.landscape
+    }
+
+    /// How it is drawn.
+    pub fn style(&self) -> Style {
+        self.style
+    }
+
+    /// Changes how it is drawn. A new hour is baked in the background; anything else makes new nodes.
+    pub fn set_style(&mut self, scene: &mut Scene, style: Style) -> Result<(), Error> {
+        if style != (Style { hour: style.hour, ..self.style }) {
+            return self.replace(scene, &self.world.clone(), style);
+        }
+        let has_moved = std::mem::replace(&mut self.style, style).hour != style.hour;
+        let Some(daylight) = scene.daylight.as_mut().filter(|_| has_moved) else { return Ok(()) };
+        daylight.set_hour(style.hour);
+        self.sun.set(daylight.sun.into_inner());
+        if let Content::Landscape(landscape) = &mut scene.node_mut(self.landscape)?.content
+            && let Some(ground) = landscape.layers.clone()
+        {
+            landscape.lod.set_painter(Arc::new(GroundPainter::new(&self.world, ground, self.sun.get().0)?));
+        }
+        Ok(())
+    }
+
+    /// Shows another world in its place. On an error the old one stays.
+    pub fn replace(&mut self, scene: &mut Scene, world: &World, style: Style) -> Result<(), Error> {
+        let old = std::mem::replace(self, Self::new(scene, world, style)?);
+        Ok(scene.remove(old.node)?)
+    }
+}
+
+impl std::fmt::Debug for Scenery {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Scenery").field("style", &self.style).finish_non_exhaustive()
+    }
+}
+
+fn memory(world: &World) -> usize {
+    (world.settings().view.memory as usize).saturating_mul(1 << 20)
+}
+
+fn daylight(world: &World, style: &Style) -> Result<Daylight, Error> {
+    let (settings, extent, mut daylight) =
+        (world.settings(), world.terrain().layout().extent(), Daylight::at_hour(style.hour));
+    daylight.visibility =
+        settings.view.visibility.unwrap_or((extent[0].max(extent[1]) as f32 * 1.1).clamp(11_000.0, 45_000.0));
+    (daylight.noise, daylight.clouds, daylight.wind) = (Some(art::noise()?), settings.view.clouds, settings.view.wind);
+    (daylight.edges, daylight.shadow_range) = (Some(Area { min: [0.0; 2], max: extent }), 80.0 * style.reach());
+    daylight.water = settings.water.as_ref().map(|from| {
+        let mut water = Water::new(from.level);
+        (water.color, water.clarity) = (from.color.map(|part| (f32::from(part) / 255.0).powi(2)), from.clarity);
+        water
+    });
+    Ok(daylight)
+}
+
+fn landscape(world: &World, style: &Style, species: &[Species], sun: &Sun) -> Result<Landscape, Error> {
+    let (settings, mut landscape) = (world.settings(), Landscape::new(world.terrain().clone(), Appearance::default()));
+    landscape.lod.set_pixel_error(settings.view.pixel_error);
+    landscape.lod.set_budget(memory(world) / 16 * 9);
+    let Some(first) = settings.terrain.layers.first() else { return Ok(landscape) };
+    let texture = || art::image(world, &first.texture).map(Texture::new);
+    match style.look {
+        Look::Classic => {
+            landscape.appearance =
+                Appearance::textured(texture()?.filtered(Filter::Nearest, Some(Filter::Nearest))).unlit();
+            landscape.repeat = world.terrain().layout().cell_size();
+        }
+        Look::Plain => {
+            (landscape.appearance, landscape.repeat) = (Appearance::textured(texture()?), [first.tile.into(); 2])
+        }
+        _ => {
+            let ground = Arc::new(ground_layers(world, style, species)?);
+            landscape.lod.set_painter(Arc::new(GroundPainter::new(world, Arc::clone(&ground), sun.get().0)?));
+            landscape.layers = Some(ground);
+        }
+    }
+    Ok(landscape)
+}
+
+fn ground_layers(world: &World, style: &Style, species: &[Species]) -> Result<GroundLayers, Error> {
+    let (settings, mut ground) = (world.settings(), GroundLayers::default());
+    let layers = settings.terrain.layers.par_iter().map(|from| {
+        let mut layer = GroundLayer::new(art::image(world, &from.texture)?, from.tile);
+        layer.relief = from.relief;
+        Ok(layer)
+    });
+    ground.layers = layers.collect::<Result<_, Error>>()?;
+    let (mut color, mut height, mut total) = (Vector3::zeros(), 0.0, f32::MIN_POSITIVE);
+    for ((kind, species), plants) in
+        settings.foliage.iter().zip(species).zip(world.plants()).filter(|((kind, _), _)| kind.is_tree())
+    {
+        let share = kind.density.unwrap_or(100.0) as f32;
+        (color, height, total) =
+            (color + species.mean_color() * share, height + plants.tallest() * 0.75 * share, total + share);
+    }
+    (ground.canopy, ground.canopy_height, ground.canopy_pixels) =
+        ((color / total).into(), height / total, DOT_PIXELS / style.reach());
+    Ok(ground)
+}
+
+fn forests(world: &World, style: &Style, species: &[Species], sun: &Arc<Sun>) -> Result<Vec<Forest>, Error> {
+    let mut forests = Vec::new();
+    for ((kind, species), plants) in world.settings().foliage.iter().zip(species).zip(world.plants()) {
+        let (tiers, mut plants) = (species.tiers(kind, style)?, Arc::clone(plants) as Arc<dyn Placements>);
+        if tiers.is_empty() {
+            continue;
+        }
+        if style.look == Look::Rich {
+            plants = Arc::new(Shaded { plants, terrain: world.terrain().clone(), sun: Arc::clone(sun) });
+        }
+        let mut forest = Forest::new(plants, world.terrain().layout(), tiers);
+        forest.lod.set_budget(memory(world) / 8 / world.plants().len());
+        if style.look == Look::Rich {
+            (forest.fade, forest.sway) = (if is_undergrowth(kind) { 0.45 } else { FADE }, kind.sway);
+            // A billboard turned to the sun has the tree's outline, for a few triangles.
+            let billboard = forest.tiers.iter().position(|tier| tier.form == Form::Billboard);
+            forest.shadow_tier = billboard.map(|billboard| if style.reach() > 2.0 { 0 } else { billboard });
+        }
+        forests.push(forest);
+    }
+    Ok(forests)
+}

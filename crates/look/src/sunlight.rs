@@ -1,0 +1,149 @@
+//! How much sun and sky the hills leave.
+//!
+//! Shadows are found in bands of distance towards the sun, each four times as far and from tiles
+//! four times as coarse as the last. So a mountain 20 km off costs no more than a bank nearby.
+
+use std::sync::Arc;
+
+use nalgebra::Vector3;
+use upland_heightfield::{Area, Error, Placement, Placements, Terrain};
+
+use crate::field::Field;
+
+/// Samples at which a band ends. The next starts at a quarter of this.
+const STEPS: usize = 12;
+
+/// Radians over which a shadow's edge fades.
+const PENUMBRA: f32 = 0.05;
+
+/// Metres. Hollows of about these radii are darker.
+const HOLLOWS: [f64; 2] = [24.0, 150.0];
+
+/// For each band, the height under which it shadows, and the metres over which that fades.
+pub(crate) struct Shadows(Vec<(Field, f32)>);
+
+impl Shadows {
+    pub(crate) fn over(terrain: &Terrain, sun: Vector3<f32>, finest: u8, area: Area) -> Result<Self, Error> {
+        let (layout, bounds) = (terrain.layout(), terrain.tile(terrain.layout().root())?.bounds());
+        let (way, climb) = (sun.xz().cast::<f64>().try_normalize(1e-6), f64::from(sun.y.max(0.01) / sun.xz().norm()));
+        let reach =
+            (f64::from(bounds.highest - bounds.lowest) / climb).min(layout.extent()[0].hypot(layout.extent()[1]));
+        let mut bands = Vec::new();
+        for level in (finest..40).step_by(2) {
+            let (mut ceiling, nearest) =
+                (Field::over(terrain, level, area), if level == finest { 2 } else { STEPS / 4 + 1 });
+            let stride = ceiling.spacing[0].min(ceiling.spacing[1]);
+            let Some(way) = way.filter(|_| stride * nearest as f64 <= reach) else { break };
+            let step = [0, 1].map(|axis| way[axis] * stride / ceiling.spacing[axis]);
+            let margins = [-1.0, 1.0].map(|sign| step.map(|step| (sign * step * STEPS as f64).max(0.0) as usize + 1));
+            let heights = ceiling.heights(terrain, level, margins, Some(bounds.lowest))?;
+            ceiling.values.fill(f32::MIN);
+            for count in nearest..=STEPS {
+                let [x, z] = [0, 1].map(|axis| margins[0][axis] as f64 + step[axis] * count as f64);
+                let (s, t, drop) = (x.fract() as f32, z.fract() as f32, (stride * count as f64 * climb) as f32);
+                for (row, line) in ceiling.values.chunks_mut(ceiling.size[0]).enumerate() {
+                    let [north, south] =
+                        [0, 1].map(|next| heights.row(row + z as usize + next)[x as usize..].windows(2));
+                    for ((top, north), south) in line.iter_mut().zip(north).zip(south) {
+                        let height = (north[0] + (north[1] - north[0]) * s) * (1.0 - t)
+                            + (south[0] + (south[1] - south[0]) * s) * t
+                            - drop;
+                        *top = if height > *top { height } else { *top };
+                    }
+                }
+            }
+            bands.push((ceiling, stride as f32 * STEPS as f32 * 0.6 * PENUMBRA));
+        }
+        Ok(Self(bands))
+    }
+
+    /// The share of the sun that reaches a point.
+    #[inline]
+    pub(crate) fn sun_at(&self, x: f64, y: f32, z: f64) -> f32 {
+        let clearance = self.0.iter().map(|(ceiling, fade)| (y - ceiling.at(x, z)) / fade).fold(1.0, f32::min);
+        let share = (clearance * 0.5 + 0.6).clamp(0.0, 1.0);
+        share * share * (3.0 - 2.0 * share)
+    }
+}
+
+/// How far the ground round each sample rises above it, for its distance. Ridges are negative.
+pub(crate) struct Hollows([Field; 2]);
+
+impl Hollows {
+    pub(crate) fn over(terrain: &Terrain, finest: u8, area: Area) -> Result<Self, Error> {
+        const RING: usize = 3;
+        let [small, large] = HOLLOWS.map(|radius| {
+            let level = terrain.layout().level_with_spacing(radius / 2.0).max(finest);
+            let mut depths = Field::over(terrain, level, area);
+            let (heights, metres) = (
+                depths.heights(terrain, level, [[RING; 2]; 2], None)?,
+                (depths.spacing[0].max(depths.spacing[1]) * RING as f64) as f32,
+            );
+            for (row, line) in depths.values.chunks_mut(depths.size[0]).enumerate() {
+                let ring = [(0, 3), (6, 3), (3, 0), (3, 6), (1, 1), (5, 1), (1, 5), (5, 5)]
+                    .map(|(x, z)| &heights.row(row + z)[x..]);
+                for (column, depth) in line.iter_mut().enumerate() {
+                    *depth = (ring.iter().map(|line| line[column]).sum::<f32>() / 8.0
+                        - heights.row(row + RING)[column + RING])
+                        / metres;
+                }
+            }
+            Ok::<_, Error>(depths)
+        });
+        Ok(Self([small?, large?]))
+    }
+
+    #[inline]
+    pub(crate) fn at(&self, x: f64, z: f64) -> f32 {
+        self.0[0].at(x, z) + self.0[1].at(x, z)
+    }
+}
+
+/// Plants, each with the shade that it stands in.
+pub(crate) struct Shaded {
+    pub(crate) plants: Arc<dyn Placements>,
+    pub(crate) terrain: Terrain,
+    pub(crate) sun: Arc<Sun>,
+}
+
+/// The way to the sun, which may move, and how often it has.
+#[derive(Default)]
+pub(crate) struct Sun(std::sync::RwLock<(Vector3<f32>, u64)>);
+
+impl Sun {
+    pub(crate) fn get(&self) -> (Vector3<f32>, u64) {
+        *self.0.read().unwrap_or_else(std::sync::PoisonError::into_inner)
+    }
+
+    pub(crate) fn set(&self, way: Vector3<f32>) {
+        let mut state = self.0.write().unwrap_or_else(std::sync::PoisonError::into_inner);
+        *state = (way, state.1 + 1);
+    }
+}
+
+impl Placements for Shaded {
+    fn within(&self, area: Area, level: u8, out: &mut Vec<Placement>) -> Result<(), Error> {
+        let start = out.len();
+        self.plants.within(area, level, out)?;
+        if out.len() > start {
+            let finest = self
+                .terrain
+                .layout()
+                .level_with_spacing(((area.max[0] - area.min[0]) / 24.0).max(self.tallest().into()));
+            let shadows = Shadows::over(&self.terrain, self.sun.get().0, finest, area)?;
+            for plant in &mut out[start..] {
+                plant.shade = 1.0
+                    - shadows.sun_at(plant.position.x, plant.position.y as f32 + plant.height * 0.6, plant.position.z);
+            }
+        }
+        Ok(())
+    }
+
+    fn tallest(&self) -> f32 {
+        self.plants.tallest()
+    }
+
+    fn revision(&self, area: Area) -> u64 {
+        self.plants.revision(area) ^ self.sun.get().1 << 32
+    }
+}

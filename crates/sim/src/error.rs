@@ -1,0 +1,21 @@
+//! What can go wrong.
+
+/// A world that cannot be run.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message documents its variant")]
+pub enum Error {
+    #[error("recording format {0} is newer than this version of Upland, which reads up to 1: update Upland")]
+    NewerRecording(u32),
+    #[error(transparent)]
+    Format(#[from] upland_formats::Error),
+    #[error(transparent)]
+    World(#[from] upland_world::Error),
+    #[error(transparent)]
+    Physics(#[from] upland_physics::Error),
+    #[error(transparent)]
+    Terrain(#[from] upland_heightfield::Error),
+}
+
+/// What a game's own code returns. `?` works on any error.
+pub type Outcome<T = ()> = Result<T, Box<dyn std::error::Error + Send + Sync>>;

@@ -1,0 +1,223 @@
+//! A world in motion.
+
+use std::collections::HashMap;
+
+use nalgebra::{Isometry3, Point3, UnitQuaternion, Vector3};
+use upland_heightfield::{Edit, History, Terrain};
+use upland_physics::{Controls, FixtureId, Physics, Thing, Walker, WalkerId};
+use upland_world::{Start, World};
+
+use crate::solids::{furnish, walker_settings};
+use crate::{Deed, Error, Input, Outcome, Recording, TICK};
+
+/// Metres. A longer move in one tick is a jump to a new place, and is not blended.
+const TELEPORT: f64 = 10.0;
+
+/// A game's rules. They run alike in a window, a test or a server.
+pub trait Logic {
+    /// Called once, before the first tick.
+    fn start(&mut self, _sim: &mut Simulation) -> Outcome {
+        Ok(())
+    }
+
+    /// Called before each tick. By default the player's walker follows the standard actions.
+    fn update(&mut self, sim: &mut Simulation, input: &Input) -> Outcome {
+        sim.steer(input.controls());
+        Ok(())
+    }
+}
+
+/// A world, a player's walker, and whatever else a game adds, stepped 60 times a second.
+#[derive(Debug)]
+pub struct Simulation {
+    world: World,
+    physics: Physics,
+    player: WalkerId,
+    start: Start,
+    props: Vec<FixtureId>,
+    history: History,
+    ticks: u64,
+    recording: Option<Recording>,
+    poses_before: HashMap<Thing, Isometry3<f64>>,
+}
+
+impl Simulation {
+    /// With the player at the world's start.
+    pub fn new(world: World) -> Result<Self, Error> {
+        let (start, mut physics) = (world.start()?, Physics::new(world.terrain().clone()));
+        let props = furnish(&mut physics, &world)?;
+        let player = physics.add_walker([start.x, start.z], walker_settings(&world))?;
+        let (history, recording, poses_before) = Default::default();
+        Ok(Self { world, physics, player, start, props, history, ticks: 0, recording, poses_before })
+    }
+
+    /// The world.
+    pub fn world(&self) -> &World {
+        &self.world
+    }
+
+    /// Its ground.
+    pub fn terrain(&self) -> &Terrain {
+        self.world.terrain()
+    }
+
+    /// Swaps in another world. Actors stay where they are, and edits are made again if the map's
+    /// size is the same. On an error nothing changes.
+    pub fn set_world(&mut self, world: World) -> Result<(), Error> {
+        let mut history = History::default();
+        for region in self.history.regions().filter(|_| world.terrain().layout() == self.terrain().layout()) {
+            history.apply_region(world.terrain(), region.clone())?;
+        }
+        for prop in std::mem::replace(&mut self.props, furnish(&mut self.physics, &world)?) {
+            // The game may have removed it already.
+            _ = self.physics.remove(Thing::Fixture(prop));
+        }
+        self.physics.walker_mut(self.player)?.set_settings(walker_settings(&world))?;
+        (self.world, self.history) = (world, history);
+        Ok(())
+    }
+
+    /// Walkers, bodies, casts and events.
+    pub fn physics(&self) -> &Physics {
+        &self.physics
+    }
+
+    /// The same, to change them. The player's walker must not be removed.
+    pub fn physics_mut(&mut self) -> &mut Physics {
+        &mut self.physics
+    }
+
+    /// Where the player began.
+    pub fn start(&self) -> Start {
+        self.start
+    }
+
+    /// Names the player's walker.
+    pub fn player_id(&self) -> WalkerId {
+        self.player
+    }
+
+    /// The player's walker.
+    ///
+    /// # Panics
+    ///
+    /// If the game has removed it from the physics.
+    pub fn player(&self) -> &Walker {
+        self.physics.walker(self.player).expect("the player's walker must not be removed")
+    }
+
+    /// Sets what the player's walker does from now on.
+    pub fn steer(&mut self, controls: Controls) {
+        _ = self.physics.walker_mut(self.player).map(|player| player.controls = controls);
+    }
+
+    /// Adds a walker like the player's, on the ground at `[x, z]`.
+    pub fn add_walker(&mut self, at: [f64; 2]) -> Result<WalkerId, Error> {
+        Ok(self.physics.add_walker(at, walker_settings(&self.world))?)
+    }
+
+    /// Changes the ground. Of all edits, recordings hold only craters.
+    pub fn edit(&mut self, edit: &Edit) -> Result<(), Error> {
+        match *edit {
+            Edit::Crater { centre, radius, depth } => self.perform(Deed::Dig { centre, radius, depth }),
+            _ => Ok(self.history.apply(self.world.terrain(), edit)?),
+        }
+    }
+
+    /// The edits so far, for [saving](upland_world::save_edits).
+    pub fn history(&self) -> &History {
+        &self.history
+    }
+
+    /// The same, to replace them with ones that were [loaded](upland_world::load_edits).
+    pub fn history_mut(&mut self) -> &mut History {
+        &mut self.history
+    }
+
+    /// Does something at once, and records it if a recording is being made.
+    pub fn perform(&mut self, deed: Deed) -> Result<(), Error> {
+        let terrain = self.world.terrain();
+        match deed {
+            Deed::Go(position) => self.physics.walker_mut(self.player)?.teleport(position)?,
+            Deed::Dig { centre, radius, depth } => {
+                self.history.apply(terrain, &Edit::Crater { centre, radius, depth })?
+            }
+            Deed::Undo => _ = self.history.undo(terrain)?,
+            Deed::Redo => _ = self.history.redo(terrain)?,
+        }
+        self.recording.iter_mut().for_each(|recording| recording.push_deed(deed));
+        Ok(())
+    }
+
+    /// Starts recording the player afresh, from rest where it is.
+    pub fn record(&mut self) -> Result<(), Error> {
+        self.recording = Some(Recording::default());
+        self.perform(Deed::Go(self.player().position()))
+    }
+
+    /// What has been recorded.
+    pub fn recording(&self) -> Option<&Recording> {
+        self.recording.as_ref()
+    }
+
+    /// Ticks so far.
+    pub fn ticks(&self) -> u64 {
+        self.ticks
+    }
+
+    /// Seconds so far.
+    pub fn time(&self) -> f64 {
+        self.ticks as f64 / 60.0
+    }
+
+    /// Moves everything on by one [`TICK`], waiting for any ground that is not loaded. To go on
+    /// drawing instead, first ask whether the physics [is ready](Physics::is_ready).
+    pub fn tick(&mut self) -> Result<(), Error> {
+        if let Some(recording) = &mut self.recording {
+            let player = self.physics.walker_mut(self.player)?;
+            player.controls = recording.push_tick(player.controls);
+        }
+        self.physics.step(TICK)?;
+        self.ticks += 1;
+        Ok(())
+    }
+
+    /// Runs a game's update and then one tick, and settles the input.
+    pub fn play(&mut self, logic: &mut (impl Logic + ?Sized), input: &mut Input) -> Outcome {
+        let things = self
+            .physics
+            .walkers()
+            .map(|(id, _)| Thing::Walker(id))
+            .chain(self.physics.bodies().map(|(id, _)| Thing::Body(id)));
+        let mut poses = std::mem::take(&mut self.poses_before);
+        poses.clear();
+        poses.extend(things.filter_map(|thing| Some((thing, self.pose(thing)?))));
+        self.poses_before = poses;
+        logic.update(self, input)?;
+        input.settle();
+        Ok(self.tick()?)
+    }
+
+    /// Where a walker's feet or a body is, and how it is turned. `None` if there is no such actor.
+    pub fn pose(&self, thing: Thing) -> Option<Isometry3<f64>> {
+        match thing {
+            Thing::Body(id) => self.physics.body(id).ok().map(|body| body.pose),
+            Thing::Walker(id) => self.physics.walker(id).ok().map(|walker| {
+                let yaw = if walker.controls.yaw.is_finite() { walker.controls.yaw } else { 0.0 };
+                Isometry3::from_parts(
+                    walker.position().into(),
+                    UnitQuaternion::from_axis_angle(&Vector3::y_axis(), yaw),
+                )
+            }),
+            _ => None,
+        }
+    }
+
+    /// Its pose `blend` of the way through the last [`play`](Self::play), for smooth drawing.
+    pub fn blended_pose(&self, thing: Thing, blend: f64) -> Option<Isometry3<f64>> {
+        let now = self.pose(thing)?;
+        let place = |pose: &Isometry3<f64>| Point3::from(pose.translation.vector);
+        let before = self.poses_before.get(&thing).filter(|before| (place(before) - place(&now)).norm() < TELEPORT);
+        Some(before.and_then(|before| before.try_lerp_slerp(&now, blend, 1e-9)).unwrap_or(now))
+    }
+}

@@ -1,0 +1,83 @@
+//! Makes everything under `assets/`, from seeds alone.
+
+mod canvas;
+mod classic;
+mod ground;
+mod leaves;
+mod mesh;
+mod plants;
+
+use std::path::Path;
+
+use anyhow::Result;
+use image::ImageEncoder;
+use rayon::prelude::*;
+use upland_formats::{write_atomically, write_glb, write_png};
+use upland_mesh::{Image, Model};
+
+/// The built-in world's seed and samples a side.
+const SEED: u32 = 7;
+const SAMPLES: u32 = 1025;
+
+/// A file's name, and what makes it.
+type Recipe<T> = (&'static str, fn() -> T);
+
+pub(crate) fn make(folder: &Path) -> Result<()> {
+    let art = folder.join("art");
+    std::fs::create_dir_all(&art)?;
+    let grounds: [Recipe<canvas::Canvas>; _] = [
+        ("grass", ground::grass),
+        ("heath", ground::heath),
+        ("forest-floor", ground::forest_floor),
+        ("dirt", ground::dirt),
+        ("sand", ground::sand),
+        ("scree", ground::scree),
+        ("rock", ground::rock),
+        ("snow", ground::snow),
+    ];
+    grounds
+        .par_iter()
+        .try_for_each(|(name, paint)| save_jpeg(&art.join(name).with_extension("jpg"), &paint().to_image()))?;
+    let models: [Recipe<Result<Model>>; _] = [
+        ("spruce", plants::spruce),
+        ("pine", plants::pine),
+        ("oak", plants::oak),
+        ("birch", plants::birch),
+        ("bush", plants::bush),
+        ("boulder", plants::boulder),
+        ("tuft", plants::tuft),
+        ("flowers", plants::flowers),
+    ];
+    models.par_iter().try_for_each(|(name, build)| {
+        write_atomically(art.join(name).with_extension("glb"), &[], |out| anyhow::Ok(write_glb(&build()?, out)?))
+    })?;
+    save_png(&art.join("noise.png"), &ground::noise())?;
+    classic::make(&folder.join("classic"))?;
+
+    let scratch = tempfile::tempdir()?;
+    upland_world::create_folder(scratch.path(), SEED, SAMPLES)?;
+    for name in ["world.toml", "height.png"] {
+        save(&folder.join(name), &std::fs::read(scratch.path().join(name))?)?;
+    }
+    Ok(())
+}
+
+pub(crate) fn save(path: &Path, bytes: &[u8]) -> Result<()> {
+    write_atomically(path, &[], |out| Ok(out.write_all(bytes)?))
+}
+
+fn save_png(path: &Path, image: &Image) -> Result<()> {
+    Ok(write_atomically(path, &[], |out| write_png(image, out))?)
+}
+
+fn save_jpeg(path: &Path, image: &Image) -> Result<()> {
+    let bytes: Vec<u8> = image.pixels().iter().flat_map(|pixel| &pixel[..3]).copied().collect();
+    write_atomically(path, &[], |out| {
+        Ok(image::codecs::jpeg::JpegEncoder::new_with_quality(out, 90).write_image(
+            &bytes,
+            image.width(),
+            image.height(),
+            image::ExtendedColorType::Rgb8,
+        )?)
+    })
+}

@@ -1,0 +1,4 @@
+//! placeholder
+pub(crate) fn render(_: &[std::path::PathBuf]) -> anyhow::Result<()> {
+    Ok(())
+}
