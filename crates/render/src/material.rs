@@ -16,14 +16,14 @@ use crate::programs::{Feature, Shader, Variant};
 use crate::resources::Levels;
 
 const LIGHTS: [&str; 8] = [
-    "u_lights[0]",
-    "u_lights[1]",
-    "u_lights[2]",
-    "u_lights[3]",
-    "u_lights[4]",
-    "u_lights[5]",
-    "u_lights[6]",
-    "u_lights[7]",
+    "u_light0",
+    "u_light1",
+    "u_light2",
+    "u_light3",
+    "u_light4",
+    "u_light5",
+    "u_light6",
+    "u_light7",
 ];
 
 pub(crate) struct Material {
