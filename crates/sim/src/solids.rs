@@ -1,8 +1,10 @@
-//! A world's settings, as physics.
+//! A world's settings, as physics and routes.
 
 use std::sync::Arc;
 
 use nalgebra::Point3;
+use upland_heightfield::Placement;
+use upland_nav::{Navigator, Traveller};
 use upland_physics::{FixtureId, Obstacle, Physics, Shape, WalkerSettings};
 use upland_world::World;
 use upland_world::settings::Solid;
@@ -44,4 +46,23 @@ pub(crate) fn furnish(physics: &mut Physics, world: &World) -> Result<Vec<Fixtur
         }
     }
     Ok(solids.into_iter().map(|(shape, pose)| physics.add_fixture(shape, pose)).collect::<Result<_, _>>()?)
+}
+
+/// Finds routes for a world's walker, clear of its water, trunks, boulders and solid props.
+pub fn navigator(world: &World) -> Navigator {
+    let (settings, mut traveller) = (world.settings(), Traveller::default());
+    (traveller.radius, traveller.max_slope) = (settings.walker.radius, settings.walker.max_slope.to_radians());
+    traveller.lowest = settings.water.as_ref().map(|water| water.level);
+    let mut navigator = Navigator::new(world.terrain().clone(), traveller);
+    for (plants, kind) in world.plants().iter().zip(&settings.foliage).filter(|(_, kind)| kind.solid != Solid::None) {
+        navigator.avoid(Arc::clone(plants) as _, kind.radius);
+    }
+    // Each prop counts as a thing as tall as it is wide.
+    let props = settings.props.iter().filter(|prop| prop.solid).filter_map(|prop| {
+        let (bounds, [x, z]) = (world.model(&prop.model)?.bounds()?, prop.position);
+        let reach = bounds.min.coords.abs().sup(&bounds.max.coords.abs()).xz().norm() * prop.scale;
+        Some(Placement::new(Point3::new(x, 0.0, z), reach as f32))
+    });
+    navigator.avoid(Arc::new(props.collect::<Vec<_>>()), 1.0);
+    navigator
 }
