@@ -1,4 +1,49 @@
-//! placeholder
-pub(crate) fn render(_: &[std::path::PathBuf]) -> anyhow::Result<()> {
+//! Fixed views of the built-in world, rendered by `upland shot` and timed by `upland bench`.
+
+use std::path::PathBuf;
+use std::process::Command;
+
+use anyhow::Result;
+use upland_world::{Overrides, World};
+
+use crate::bench::{best, figures};
+use crate::commands::{build_upland, output, target};
+use crate::{root, system};
+
+/// A name, the hour, and x, z, height over the ground, yaw and pitch.
+const VIEWS: [(&str, f32, [f64; 5]); 8] = [
+    ("wood", 10.0, [1500.0, 2400.0, 1.7, 20.0, 2.0]),
+    ("meadow", 9.0, [2000.0, 3250.0, 1.7, 10.0, 4.0]),
+    ("shore", 15.0, [2650.0, 3000.0, 1.7, 20.0, 2.0]),
+    ("cliff", 12.0, [1750.0, 1900.0, 1.7, 0.0, 12.0]),
+    ("summit", 9.5, [1560.0, 1420.0, 1.7, -150.0, -14.0]),
+    ("air", 15.5, [2600.0, 3500.0, 330.0, 25.0, -13.0]),
+    ("morning", 6.8, [2000.0, 3000.0, 60.0, -60.0, -3.0]),
+    ("sunset", 17.6, [2600.0, 2700.0, 40.0, 95.0, 0.0]),
+];
+
+pub(crate) fn render(worlds: &[PathBuf]) -> Result<()> {
+    system::require(&[system::OPENGL])?;
+    let (upland, folder) = (build_upland()?, target().join("gallery"));
+    std::fs::create_dir_all(&folder)?;
+    let (island, path) = (World::open(root().join("assets"), &Overrides::default())?, folder.join("pose.csv"));
+    for (name, hour, [x, z, above, yaw, pitch]) in VIEWS {
+        let y = f64::from(island.terrain().height_at(x, z)?.unwrap_or(0.0).max(0.0)) + above;
+        let (pose, hour, picture) =
+            (format!("{x},{y:.2},{z},{yaw},{pitch}"), hour.to_string(), folder.join(name).with_extension("png"));
+        output(Command::new(&upland).args(["shot", "--pose", &pose, "--hour", &hour, "-o"]).arg(&picture))?;
+        std::fs::write(&path, format!("{pose}\n").repeat(9))?;
+        let run = [figures(Command::new(&upland).args(["bench", "--json", "--hour", &hour, "--path"]).arg(&path))?];
+        println!(
+            "{name:8}{:6.1} ms, first frame in {:.2} s   upland shot --pose {pose} --hour {hour}",
+            best(&run, "frame_ms_median"),
+            best(&run, "load_s")
+        );
+    }
+    for (world, hour) in worlds.iter().flat_map(|world| ["8", "12", "17.5"].map(|hour| (world, hour))) {
+        let picture = folder.join(format!("{}-{hour}.png", world.file_stem().unwrap_or_default().display()));
+        output(Command::new(&upland).arg("shot").arg(world).args(["--hour", hour, "-o"]).arg(picture))?;
+    }
+    println!("The pictures are in {}", folder.display());
     Ok(())
 }

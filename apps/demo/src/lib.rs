@@ -17,7 +17,8 @@ use clap::Parser;
 
 use crate::arguments::{Arguments, Command};
 
-fn main() -> ExitCode {
+/// Runs the program on this process's arguments.
+pub fn run() -> ExitCode {
     let (launched, arguments) = (Instant::now(), Arguments::parse());
     let outcome = match arguments.command {
         None => walk::run(&arguments.walk),

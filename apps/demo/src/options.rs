@@ -21,7 +21,7 @@ const VIEW: &str = "The picture";
 #[derive(Args, Clone)]
 pub(crate) struct WorldOptions {
     /// A heightmap, a folder of tiles, a world.toml or its folder, or a pack [default: the built-in island]
-    #[arg(value_name = "WORLD")]
+    #[arg(id = "world", value_name = "WORLD")]
     pub(crate) path: Option<PathBuf>,
 
     /// Metres between samples [default: what the file says, or 1]

@@ -50,6 +50,8 @@ mod hgt;
 #[cfg(feature = "images")]
 mod images;
 mod input;
+#[cfg(feature = "tiff")]
+mod lzw;
 #[cfg(feature = "models")]
 mod mesh_export;
 mod mosaic;

@@ -11,6 +11,7 @@ use crate::channels::Channels;
 use crate::geo::Placing;
 use crate::geotiff::GeoTags;
 use crate::input::Cursor;
+use crate::lzw::Lzw;
 use crate::raster::{Decoded, Meaning, Raster};
 use crate::{Error, Format, Input, Options};
 
@@ -19,7 +20,7 @@ pub(crate) type Decoder<'a> = ::tiff::decoder::Decoder<BufReader<Cursor<'a>>>;
 const REWRITE: &str = "convert it with `gdal_translate -co COMPRESS=DEFLATE -co TILED=YES IN OUT.tif`";
 
 /// Bytes in one strip or tile, decoded.
-const MAX_CHUNK: usize = 1 << 30;
+pub(crate) const MAX_CHUNK: usize = 1 << 30;
 
 /// Values that each thread decodes before they are all stored.
 const BATCH_VALUES: usize = 1 << 20;
@@ -64,13 +65,13 @@ pub(crate) fn read(input: &Input, options: &Options) -> Result<Decoded, Error> {
     let (columns, rows) = decoder.dimensions().map_err(failed)?;
     let (tags, (bits, bands, is_colour)) = (GeoTags::read(&mut decoder)?, pixel(&mut decoder)?);
     let mut raster = Raster::for_map(columns.into(), rows.into())?;
-    let chunks = Chunks::list(&mut decoder, input.length(), bits, bands)?;
     let full = f64::from(bits).exp2() - 1.0;
     let stored = match decoder.find_tag_unsigned_vec::<u16>(Tag::SampleFormat).map_err(failed)?.as_deref() {
         Some([2, ..]) => Meaning::Signed { full },
         Some([3, ..]) => Meaning::Float,
         _ => Meaning::Unsigned { full },
     };
+    let chunks = Chunks::list(&mut decoder, input, stored, bits, bands)?;
     // One band of a planar image is read, unless its bands are colours.
     let planes = if chunks.is_planar && is_colour { 3 } else { 1 };
     let stride = if chunks.is_planar { planes } else { bands };
@@ -137,7 +138,10 @@ fn pixel(decoder: &mut Decoder) -> Result<(u8, usize, bool), Error> {
 }
 
 /// The strips or tiles of one plane.
-struct Chunks {
+struct Chunks<'a> {
+    input: &'a Input<'a>,
+    lzw: Option<Lzw>,
+    offsets: Vec<u64>,
     image: [u32; 2],
     size: [u32; 2],
     count: usize,
@@ -146,11 +150,21 @@ struct Chunks {
     is_planar: bool,
 }
 
-impl Chunks {
+impl<'a> Chunks<'a> {
     /// Checks that each is in the file, and could hold its samples, before any is decoded.
-    fn list(decoder: &mut Decoder, file_length: u64, bits: u8, bands: usize) -> Result<Self, Error> {
+    fn list(
+        decoder: &mut Decoder,
+        input: &'a Input<'a>,
+        meaning: Meaning,
+        bits: u8,
+        bands: usize,
+    ) -> Result<Self, Error> {
+        let mut code = |tag| decoder.find_tag_unsigned::<u16>(tag).map(|code| code.unwrap_or(1)).map_err(failed);
+        let (compression, predictor, file_length) = (code(Tag::Compression)?, code(Tag::Predictor)?, input.length());
+        // Half floats, and images that store white as zero, are left to the library.
+        let is_usual = code(Tag::PhotometricInterpretation)? != 0 && (meaning != Meaning::Float || bits >= 32);
         // The most that each compression can shrink its data.
-        let ratio = match decoder.find_tag_unsigned::<u16>(Tag::Compression).map_err(failed)?.unwrap_or(1) {
+        let ratio = match compression {
             1 => 1,
             32773 => 64,
             8 | 32946 => 1032,
@@ -176,13 +190,27 @@ impl Chunks {
             (decoder.dimensions().map_err(failed)?.into(), decoder.chunk_dimensions().into());
         let is_planar = decoder.find_tag_unsigned::<u16>(Tag::PlanarConfiguration).map_err(failed)? == Some(2);
         let count = [0, 1].map(|axis| image[axis].div_ceil(size[axis].max(1)) as usize).iter().product();
-        if size.contains(&0) || size[0] > 1 << 20 || lengths.len() < count * if is_planar { bands } else { 1 } {
+        if size.contains(&0)
+            || size[0] > 1 << 20
+            || lengths.len() != offsets.len()
+            || lengths.len() < count * if is_planar { bands } else { 1 }
+        {
             return Err(Error::damaged(Format::Tiff, "strips or tiles are missing"));
         }
         if offsets.iter().zip(&lengths).any(|(offset, length)| offset.saturating_add(*length) > file_length) {
             return Err(Error::damaged(Format::Tiff, "its data runs past its end"));
         }
-        let chunks = Self { image, size: [size[0], size[1].min(image[1])], count, lengths, is_planar };
+        let is_big_endian = input.read_range(0, 1)? == b"M";
+        let lzw = Lzw {
+            meaning,
+            bytes: usize::from(bits / 8),
+            bands: if is_planar { 1 } else { bands },
+            is_big_endian,
+            predictor,
+        };
+        let lzw = (compression == 5 && is_usual).then_some(lzw);
+        let chunks =
+            Self { input, lzw, offsets, image, size: [size[0], size[1].min(image[1])], count, lengths, is_planar };
         let pixel_bytes = u64::from(bits / 8) * if is_planar { 1 } else { bands as u64 };
         let is_too_small = |(at, &length): (usize, &u64)| {
             let [width, height] = chunks.place(at % count).1.map(u64::from);
@@ -213,7 +241,19 @@ impl Chunks {
             return Ok(None);
         }
         let mut plane = |plane: usize| {
-            decoder.read_chunk((plane * self.count + at) as u32).map(|chunk| floats(chunk, nodata)).map_err(failed)
+            let number = plane * self.count + at;
+            let mut values = match self.lzw {
+                Some(lzw) => lzw.decode(
+                    &self.input.read_range(self.offsets[number], self.lengths[number])?,
+                    self.size[0],
+                    self.place(at).1,
+                )?,
+                None => floats(decoder.read_chunk(number as u32).map_err(failed)?),
+            };
+            // A float file's marker is compared as a float: its text may have lost digits.
+            let void = nodata.unwrap_or(f64::NAN) as f32;
+            values.iter_mut().for_each(|value| *value = if *value == void { f32::NAN } else { *value });
+            Ok::<_, Error>(values)
         };
         if planes == 1 {
             return plane(0).map(Some);
@@ -223,9 +263,7 @@ impl Chunks {
     }
 }
 
-fn floats(chunk: DecodingResult, nodata: Option<f64>) -> Vec<f32> {
-    // A float file's marker is compared as a float: its text may have lost digits.
-    let void = nodata.unwrap_or(f64::NAN) as f32;
+fn floats(chunk: DecodingResult) -> Vec<f32> {
     macro_rules! convert {
         ($($kind:ident),*) => {
             match chunk {
@@ -235,7 +273,5 @@ fn floats(chunk: DecodingResult, nodata: Option<f64>) -> Vec<f32> {
             }
         };
     }
-    let mut values: Vec<f32> = convert!(U8, U16, U32, U64, I8, I16, I32, I64, F64);
-    values.iter_mut().for_each(|value| *value = if *value == void { f32::NAN } else { *value });
-    values
+    convert!(U8, U16, U32, U64, I8, I16, I32, I64, F64)
 }

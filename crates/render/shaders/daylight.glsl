@@ -1,4 +1,4 @@
-// Sun, sky and haze, in linear light. Stored colours are taken as its square root.
+// Sun, sky, shadows and haze, in linear light. Stored colours are taken as its square root.
 
 #if Daylit
 uniform vec3 u_sun, u_sunlight, u_skylight, u_zenith, u_horizon, u_glow;
@@ -43,9 +43,28 @@ vec3 ambient_light(vec3 normal) {
     return mix(bounce, u_skylight, normal.y * 0.5 + 0.5);
 }
 
+uniform float u_shadow_range;
+
+// 1 where the shadow map holds, falling to 0 before its edge.
+float shadow_reach(float metres) {
+    return clamp((u_shadow_range * 0.85 - metres) * 4.0 / max(u_shadow_range, 1.0), 0.0, 1.0);
+}
+
+#if Shadowed
+uniform sampler2DShadow u_shadow_map;
+uniform mat4 u_to_shadow;
+
+float unshadowed(vec3 position, float metres) {
+    return mix(1.0, textureLod(u_shadow_map, (u_to_shadow * vec4(position, 1.0)).xyz, 0.0), shadow_reach(metres));
+}
+#else
+#define unshadowed(position, metres) 1.0
+#endif
+
 // Rolls highlights off, and encodes for the screen.
 vec3 developed(vec3 light) {
-    vec3 exposed = light * (1.0 + light) * 1.15;
+    light = mix(light, vec3(dot(light, vec3(0.3, 0.55, 0.15))), 0.08);
+    vec3 exposed = light * (1.0 + light) * 1.1;
     return sqrt(exposed / (1.0 + exposed));
 }
 #endif

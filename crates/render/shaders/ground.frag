@@ -44,7 +44,7 @@ void main() {
     vec3 soft_mean = (u_means * soft + u_more_means * more_soft).rgb + 1e-3;
     float rough = (dot(hard, u_roughness) + dot(more_hard, u_more_roughness)) / total;
     color *= mix(vec3(1.0), hard_mean / soft_mean, sharp) * (1.0 + noise.a * (0.22 + rough * 0.6) + noise.g * vec3(0.16, 0.04, 0.0));
-    normal = normalize(normal + vec3(noise.r + noise.a, 0.0, noise.g - noise.a) * (0.12 + rough * 0.7));
+    normal = normalize(normal + vec3(noise.r + noise.a, 0.0, noise.g - noise.a) * (0.14 + rough * 0.9));
 
 #if Detailed
     vec4 mean = (u_means * first + u_more_means * more_first) / dot(first + more_first, vec4(1.0));

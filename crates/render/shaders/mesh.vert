@@ -30,6 +30,7 @@ uniform vec3 u_eye;
 uniform vec4 u_dissolve;
 uniform vec2 u_shrink;
 uniform float u_sway;
+uniform bool u_faces_eye;
 #endif
 
 SHADED out vec4 v_color;
@@ -50,11 +51,10 @@ void main() {
     vec3 to_eye = u_eye - foot_height.xyz;
     float heights = length(to_eye) / foot_height.w;
     float height = foot_height.w * (1.0 - clamp(heights * u_shrink.x + u_shrink.y, 0.0, 1.0));
-#if Billboard || Dot
     // Straight overhead any turn will do, so long as it is a number.
     vec2 turn = normalize(to_eye.xz + vec2(0.0, 1e-6));
-#else
-    vec2 turn = vec2(sin(yaw_tint_shade.x), cos(yaw_tint_shade.x));
+#if !Dot
+    turn = u_faces_eye ? turn : vec2(sin(yaw_tint_shade.x), cos(yaw_tint_shade.x));
 #endif
     mat2 yaw = mat2(turn.y, -turn.x, turn.x, turn.y);
     local.xz = yaw * local.xz;
@@ -96,8 +96,10 @@ void main() {
     facing = normalize(u_normals * facing);
     float through = max(dot(direction, u_sun), 0.0);
     float sun = max(dot(facing, u_sun) * 0.72 + 0.28, 0.0) + 0.3 * through * through * through * min(u_sway * 1e3, 1.0);
+    // Stepping towards the sun passes the plant's own shadow.
+    sun *= 0.12 + 0.88 * unshadowed(v_position + u_sun * (height * (0.1 + 0.3 * position.y)), metres);
     float clear = clearness_on_land(v_position, metres);
-    v_light = (u_sunlight * sun * (1.0 - yaw_tint_shade.z) + ambient_light(facing)) * clear;
+    v_light = (u_sunlight * sun * (1.0 - yaw_tint_shade.z) + ambient_light(facing) * 1.15) * clear;
     v_haze = haze_color(direction) * (1.0 - clear);
 #elif Daylit
     v_normal = u_normals * facing;

@@ -1,4 +1,4 @@
-// What fragment shaders share: texture functions, fog, shadows and water.
+// What fragment shaders share: texture functions, fog and water.
 
 out vec4 o_color;
 
@@ -47,23 +47,6 @@ uniform vec2 u_fog;
 
 #if Daylit
 uniform sampler2D u_noise;
-uniform float u_shadow_range;
-
-// 1 where the shadow map holds, falling to 0 before its edge.
-float shadow_reach(float metres) {
-    return clamp((u_shadow_range * 0.85 - metres) * 4.0 / max(u_shadow_range, 1.0), 0.0, 1.0);
-}
-
-#if Shadowed
-uniform sampler2DShadow u_shadow_map;
-uniform mat4 u_to_shadow;
-
-float unshadowed(vec3 position, float metres) {
-    return mix(1.0, texture(u_shadow_map, (u_to_shadow * vec4(position, 1.0)).xyz), shadow_reach(metres));
-}
-#else
-#define unshadowed(position, metres) 1.0
-#endif
 
 #if Water
 uniform vec4 u_water;  // Its colour, and halvings per metre.
@@ -77,13 +60,14 @@ vec3 through_water(vec3 bed, vec3 direction, float depth, float sun) {
     vec2 place = (direction.xz * metres + u_place.xz) / 32.0;
     // Two sheets of ripples drift against each other. Far off they blur into a sheen.
     vec2 ripple = texture(u_noise, place + u_seconds * vec2(1.0 / 128.0, 1.0 / 256.0)).rg
-        - texture(u_noise, place.yx * vec2(0.25, 0.375) - u_seconds / 512.0).gr;
-    vec3 normal = normalize(vec3(ripple.x, 4.5 - u_wind, ripple.y));
+        - texture(u_noise, place.yx * vec2(1.0 / 32.0, 1.0 / 16.0) - u_seconds / 2048.0).gr;
+    vec3 normal = normalize(vec3(ripple.x, 5.0 - u_wind, ripple.y));
     vec3 mirrored = reflect(direction, normal);
     mirrored.y = abs(mirrored.y) + 0.06;
     float grazing = 1.0 - clamp(-dot(direction, normal) + 0.04, 0.0, 1.0);
     float fresnel = 0.02 + 0.8 * grazing * grazing * grazing * grazing * grazing;
-    float glint = max(dot(mirrored, u_sun) * inversesqrt(dot(mirrored, mirrored)) * 150.0 - 149.0, 0.0);
+    vec3 off_sun = (mirrored * inversesqrt(dot(mirrored, mirrored)) - u_sun) * vec3(14.0, 5.0, 14.0);
+    float glint = 1.0 / (1.0 + dot(off_sun, off_sun));
 
     // Red is lost first. Refraction keeps the path short even at a glance.
     vec3 shows = exp2(-depth * u_water.a * (1.0 + 1.0 / (0.6 + 0.4 * down)) * vec3(2.2, 0.75, 0.65));

@@ -15,16 +15,8 @@ use crate::pass::{Pass, Uniform};
 use crate::programs::{Feature, Shader, Variant};
 use crate::resources::Levels;
 
-const LIGHTS: [&str; 8] = [
-    "u_light0",
-    "u_light1",
-    "u_light2",
-    "u_light3",
-    "u_light4",
-    "u_light5",
-    "u_light6",
-    "u_light7",
-];
+const LIGHTS: [&str; 8] =
+    ["u_light0", "u_light1", "u_light2", "u_light3", "u_light4", "u_light5", "u_light6", "u_light7"];
 
 pub(crate) struct Material {
     pub(crate) variant: Variant,

@@ -1,7 +1,7 @@
 //! Drawing meshes, alone and as forests.
 
 use glium::index::{NoIndices, PrimitiveType};
-use glium::uniforms::UniformValue::{Float, Mat3, Vec2, Vec4};
+use glium::uniforms::UniformValue::{Bool, Float, Mat3, Vec2, Vec4};
 use nalgebra::Point3;
 use upland_scene::{Form, Item, Mesh, Trees};
 
@@ -41,10 +41,12 @@ impl Pass<'_> {
         };
         let [dissolves, shrinks] = if trees.shrinks { [0.0..0.0, vanishes] } else { [vanishes, 0.0..0.0] };
         let ([a, b], [c, d]) = (ramp(&appears, 1.0), ramp(&dissolves, 0.0));
-        let variant = (material.variant.with(Feature::Instanced, true))
-            .with(Feature::Billboard, trees.form == Form::Billboard)
-            .with(Feature::Dot, trees.form == Form::Dot)
-            .with(Feature::Dissolve, !(appears.is_empty() && dissolves.is_empty()));
+        // A program takes a software rasteriser a fifth of a second to compile, so daylit plants share one.
+        let (is_dot, outdoors) = (trees.form == Form::Dot, self.outdoors.filter(|_| trees.mesh.appearance.lit));
+        let variant = (material.variant.with(Feature::Instanced, true).with(Feature::Dot, is_dot))
+            .with(Feature::CutOut, outdoors.is_some())
+            .with(Feature::Shadowed, !is_dot && outdoors.is_some_and(|outdoors| outdoors.has_shadows))
+            .with(Feature::Dissolve, !is_dot && outdoors.is_some() || !(appears.is_empty() && dissolves.is_empty()));
         let eye = item.to_world.try_inverse().map_or(self.eye, |inverse| inverse.transform_point(&self.eye));
         let image = trees.mesh.appearance.texture.as_ref().map(|texture| &texture.image);
         let own = [
@@ -54,13 +56,15 @@ impl Pass<'_> {
             ("u_dissolve", Vec4([a, b, c, d])),
             ("u_shrink", Vec2(ramp(&shrinks, 0.0))),
             ("u_sway", Float(trees.sway)),
+            ("u_faces_eye", Bool(trees.form == Form::Billboard)),
             ("u_width", Float(image.map_or(1.0, |image| image.width() as f32 / image.height() as f32))),
         ];
         let texture = material.texture();
-        let uniforms = [material.values(), texture.as_slice(), &own];
+        let uniforms =
+            [material.values(), texture.as_slice(), &own, outdoors.map_or(&[], |outdoors| &outdoors.textures)];
         let instances = gpu.resources.instances(&gpu.gl, (item.node, trees.tier, self.is_shadow), trees.batch)?;
         let Some(instances) = instances.buffer.slice(..count) else { return Ok(()) };
-        if trees.form == Form::Dot {
+        if is_dot {
             return self.draw(
                 (instances, NoIndices(PrimitiveType::Points), count),
                 variant,

@@ -39,7 +39,6 @@ pub(crate) enum Feature {
     LinearFog,
     ExponentialFog,
     Instanced,
-    Billboard,
     Dot,
     Dissolve,
     Shadowed,
@@ -51,7 +50,7 @@ pub(crate) enum Feature {
     Moved,
 }
 
-const FEATURES: [Feature; 24] = {
+const FEATURES: [Feature; 23] = {
     use Feature::*;
     [
         Lit,
@@ -68,7 +67,6 @@ const FEATURES: [Feature; 24] = {
         LinearFog,
         ExponentialFog,
         Instanced,
-        Billboard,
         Dot,
         Dissolve,
         Shadowed,

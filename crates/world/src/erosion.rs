@@ -59,7 +59,7 @@ impl Land {
             // Even a great river keeps a slight fall.
             let (pull, floor) = (
                 strength * catchment[at].sqrt() / distance,
-                self.heights[outlet].max(0.0) + 0.02 * self.cell * distance,
+                self.heights[outlet].max(0.0) + 0.03 * self.cell * distance,
             );
             self.heights[at] = (self.heights[at] + pull * floor) / (1.0 + pull);
         }

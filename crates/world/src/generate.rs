@@ -12,10 +12,10 @@ const CELL: f64 = 4.0;
 
 /// The island is shaped at this width and height in metres, and then scaled.
 const WIDTH: f32 = 4096.0;
-const SUMMIT: f32 = 640.0;
+const SUMMIT: f32 = 660.0;
 
 /// Samples a side at each stage of erosion, its rounds, and how hard rivers cut.
-const STAGES: [(usize, u32, f32); 3] = [(129, 22, 0.022), (257, 14, 0.02), (513, 8, 0.016)];
+const STAGES: [(usize, u32, f32); 3] = [(129, 22, 0.02), (257, 14, 0.018), (513, 8, 0.014)];
 
 /// An island in a sea at 0 m, `samples` a side (33 to 8193) and 4 m between them. The same seed and
 /// size give the same heights.
@@ -44,7 +44,7 @@ pub fn generate(seed: u32, samples: u32) -> Result<Heightfield, Error> {
     let fine = sample(samples as usize, |u, v| {
         let height = roughened(&land, noise.variant(20), u, v, width / 34.0) * scale;
         // Level ground near the water line makes beaches.
-        let shore = height * (0.35 + 0.65 * ramp(0.0, 14.0, height.abs()));
+        let shore = height * (0.7 + 0.3 * ramp(0.0, 8.0, height.abs()));
         shore + 0.55 * noise.variant(21).layered(u * width / 45.0, v * width / 45.0, 3) * ramp(-2.0, 6.0, shore)
     });
     Ok(Heightfield::from_vec(Layout::new(samples, samples, [CELL; 2])?, fine.heights)?)
@@ -61,10 +61,10 @@ fn uplift(noise: Noise, u: f64, v: f64) -> f32 {
     let [east, south] = [1, 2].map(|which| 0.09 * f64::from(noise.variant(which).layered(u * 3.0, v * 3.0, 3)));
     let (x, z) = (u + east, v + south);
     let out = ((x - 0.5).powi(2) + (z - 0.5).powi(2)).sqrt() as f32 * 2.0;
-    let border = ramp(0.0, 0.09, u.min(v).min(1.0 - u).min(1.0 - v) as f32);
+    let border = ramp(0.5, 0.4, ((u - 0.5).powi(4) + (v - 0.5).powi(4)).sqrt().sqrt() as f32);
     let inland = (0.86 - out + 0.3 * noise.variant(3).layered(x * 4.5, z * 4.5, 4)) * border - 0.3 * (1.0 - border);
     if inland <= 0.0 {
-        return (inland * 150.0).max(-40.0);
+        return (inland * 260.0).max(-40.0);
     }
     let (mut ridges, mut strength) = (0.0, 1.0);
     for octave in 0..4 {
@@ -73,9 +73,11 @@ fn uplift(noise: Noise, u: f64, v: f64) -> f32 {
         (ridges, strength) = (ridges + crest * strength, strength * 0.45 * (0.4 + 0.6 * crest));
     }
     // The range stands towards the north, so that its sunny side faces the lowland.
-    let range = ramp(0.36, 0.02, (((x - 0.47) * 0.7).powi(2) + (z - 0.38).powi(2)).sqrt() as f32);
+    let range = ramp(0.4, 0.02, (((x - 0.47) * 0.7).powi(2) + (z - 0.38).powi(2)).sqrt() as f32);
     let hills = 0.5 + noise.variant(9).layered(x * 7.0, z * 7.0, 3);
-    inland * 90.0 + ramp(0.0, 0.22, inland) * (75.0 * hills.max(0.0) + 620.0 * range * (0.25 + 0.75 * ridges))
+    inland * 90.0
+        + 14.0 * ramp(0.0, 0.05, inland)
+        + ramp(0.0, 0.3, inland) * (90.0 * hills.max(0.0) + 640.0 * range * (0.25 + 0.75 * ridges))
 }
 
 /// `land` with crags of this frequency where it is steep, and a waver that hides its grid.

@@ -24,7 +24,7 @@ impl Climate {
             let tree_line = (lowest + relief * 0.68).clamp(1900.0, 4000.0);
             (tree_line, tree_line + 550.0)
         } else {
-            (lowest + (relief * 0.55).max(150.0), lowest + (relief * 0.78).max(260.0))
+            (lowest + (relief * 0.52).max(150.0), lowest + (relief * 0.72).max(260.0))
         };
         Self { lowest, tree_line: tree_line.round(), snow_line: snow_line.round(), water }
     }
@@ -42,7 +42,7 @@ impl Climate {
 
     pub(crate) fn layers(&self) -> Vec<Layer> {
         let layer = |texture, tile| Layer { texture: Art::BuiltIn(texture), tile, ..Layer::default() };
-        let shore = self.water.map_or([-ANY; 2], |level| [-ANY, level + 1.6]);
+        let shore = self.water.map_or([-ANY; 2], |level| [-ANY, level + 1.3]);
         vec![
             layer(BuiltIn::Grass, 4.0),
             Layer { altitude: Some([self.level(0.85), ANY]), relief: 0.25, ..layer(BuiltIn::Heath, 5.0) },
@@ -56,9 +56,9 @@ impl Climate {
                 relief: 0.45,
                 ..layer(BuiltIn::Scree, 6.0)
             },
-            Layer { slope: Some([39.0, 90.0]), relief: 1.0, ..layer(BuiltIn::Rock, 16.0) },
+            Layer { slope: Some([39.5, 90.0]), relief: 1.0, ..layer(BuiltIn::Rock, 16.0) },
             Layer {
-                slope: Some([0.0, 41.0]),
+                slope: Some([0.0, 47.0]),
                 altitude: Some([self.snow_line, ANY]),
                 curvature: -0.25,
                 relief: 0.1,
@@ -124,10 +124,10 @@ impl Climate {
             },
             boulders(9.0, [0.35, 1.9], [0.0, 33.0]),
             Foliage {
-                altitude: band(0.0, 1.0),
+                altitude: band(0.0, 1.25),
                 clumping: 0.45,
                 slope: [0.0, 33.0],
-                ..soft(BuiltIn::Tuft, 16_000.0, [0.25, 0.55], Grows::Clearings, 0.14)
+                ..soft(BuiltIn::Tuft, 22_000.0, [0.25, 0.55], Grows::Clearings, 0.14)
             },
             Foliage {
                 altitude: band(0.0, 0.9),

@@ -56,7 +56,10 @@ impl Scatter {
     /// From 0 in clearings to 1 deep in woods.
     #[inline]
     fn woods_at(&self, x: f64, z: f64, octaves: u32) -> f32 {
-        ramp(-0.1, 0.12, self.woods.layered(x / WOODS_SCALE + 0.37, z / WOODS_SCALE + 0.61, octaves))
+        let [x, z] = [x / WOODS_SCALE + 0.37, z / WOODS_SCALE + 0.61];
+        // Whole districts are wooded or open, or from afar the land would look spotted.
+        let district = self.woods.at(x / 7.0 + 0.5, z / 7.0 + 0.5);
+        ramp(-0.16, 0.06, self.woods.layered(x, z, octaves) * 0.8 + district * 0.7)
     }
 
     #[inline]

@@ -73,16 +73,17 @@ impl World {
             let (way, mut skyline) = (heading(TAU * direction as f64 / DIRECTIONS as f64), -0.25f64);
             for share in (1..=24).map(|step| (f64::from(step) / 24.0).powi(2)) {
                 let Some(there) = ground.at(x + way.x * share * reach, z + way.y * share * reach)? else { break };
-                let rise = ((there.height.max(water) - here.height - 2.0) / (share * reach)).min(0.4);
-                *score += (rise - skyline).max(0.0) * share.sqrt();
+                let rise = (there.height.max(water) - here.height - 2.0) / (share * reach);
+                // Ground that towers over the eye is a wall, and not a view.
+                *score += (rise.min(0.25) - skyline).max(0.0) * share - (rise - skyline.max(0.25)).max(0.0) * 0.3;
                 skyline = skyline.max(rise);
             }
         }
         let wide =
             |at: usize| scores[(at + DIRECTIONS - 1) % DIRECTIONS] + 2.0 * scores[at] + scores[(at + 1) % DIRECTIONS];
         let best = (0..DIRECTIONS).max_by(|&a, &b| wide(a).total_cmp(&wide(b))).unwrap_or(0);
-        let ease = if here.height > water { 1.0 / (1.0 + 3.0 * here.steepness()) } else { 1e-6 };
-        Ok(((wide(best) + 1e-6) * ease, Start { x, z, yaw: TAU * best as f64 / DIRECTIONS as f64 }))
+        let ease = if here.height > water + 4.0 { 1.0 / (1.0 + 3.0 * here.steepness()) } else { 1e-6 };
+        Ok((wide(best).max(1e-6) * ease, Start { x, z, yaw: TAU * best as f64 / DIRECTIONS as f64 }))
     }
 
     /// From 0, where one cannot stand, to 1 on gentle ground with nothing in the way.
@@ -110,7 +111,7 @@ impl World {
             clutter += if is_in_way { f64::from(thing.height) / offset.norm().max(0.01) } else { 0.0 };
         }
         // A few trees nearby make a better first sight than none.
-        let company = if things.iter().any(|thing| thing.height > 5.0) { 1.0 } else { 0.6 };
+        let company = if things.iter().any(|thing| thing.height > 5.0) { 1.0 } else { 0.35 };
         Ok(company / (1.0 + clutter / 2.0))
     }
 

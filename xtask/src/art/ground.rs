@@ -53,21 +53,21 @@ pub(crate) fn grass() -> Canvas {
 }
 
 pub(crate) fn heath() -> Canvas {
-    let mut canvas = mottled(20, [rgb(74, 72, 44), rgb(96, 82, 60)], 9, 0.25);
-    blades(&mut canvas, 22, 34_000, 0.013, [rgb(96, 112, 54), rgb(150, 134, 80)]);
+    let mut canvas = mottled(20, [rgb(74, 72, 44), rgb(84, 78, 56)], 9, 0.25);
+    blades(&mut canvas, 22, 34_000, 0.013, [rgb(84, 104, 52), rgb(128, 124, 72)]);
     stones(&mut canvas, 25, 110, [0.003, 0.016], [rgb(128, 126, 118), rgb(142, 136, 122)]);
     canvas
 }
 
 pub(crate) fn forest_floor() -> Canvas {
     let (mut canvas, mut dice) = (mottled(30, [rgb(58, 48, 32), rgb(62, 76, 34)], 6, 0.25), Dice::new(31));
-    blades(&mut canvas, 32, 14_000, 0.014, [rgb(70, 92, 40), rgb(120, 92, 56)]);
+    blades(&mut canvas, 32, 14_000, 0.014, [rgb(70, 92, 40), rgb(102, 88, 56)]);
     for _ in 0..1100 {
         canvas.leaf(
             dice.place(),
             dice.heading() * dice.within(0.01, 0.02),
             0.0045,
-            dice.color([rgb(96, 72, 42), rgb(132, 108, 58)], 0.2),
+            dice.color([rgb(84, 68, 44), rgb(112, 96, 58)], 0.2),
         );
     }
     for _ in 0..60 {
@@ -86,7 +86,7 @@ pub(crate) fn dirt() -> Canvas {
 }
 
 pub(crate) fn sand() -> Canvas {
-    let mut canvas = mottled(50, [rgb(176, 160, 122), rgb(192, 177, 140)], 6, 0.07);
+    let mut canvas = mottled(50, [rgb(152, 138, 106), rgb(168, 154, 122)], 6, 0.07);
     canvas.shade(|at| {
         1.0 + 0.035 * (std::f32::consts::TAU * (22.0 * at.y + 7.0 * at.x) + 6.0 * tiling(52, at, [5; 2], 3, 0.5)).sin()
     });
@@ -96,8 +96,8 @@ pub(crate) fn sand() -> Canvas {
 
 pub(crate) fn scree() -> Canvas {
     let mut canvas = mottled(60, [rgb(84, 80, 72), rgb(110, 104, 92)], 8, 0.2);
-    stones(&mut canvas, 62, 7000, [0.004, 0.012], [rgb(128, 124, 116), rgb(148, 140, 126)]);
-    stones(&mut canvas, 63, 500, [0.01, 0.04], [rgb(136, 134, 130), rgb(158, 150, 136)]);
+    stones(&mut canvas, 62, 7000, [0.004, 0.012], [rgb(112, 110, 104), rgb(130, 124, 112)]);
+    stones(&mut canvas, 63, 500, [0.01, 0.04], [rgb(118, 118, 116), rgb(138, 132, 122)]);
     canvas.shade(|at| 1.0 + 0.1 * tiling(64, at, [48; 2], 3, 0.8));
     canvas
 }
@@ -112,14 +112,14 @@ pub(crate) fn rock() -> Canvas {
             let crack = ramp(0.07, 0.0, inside) * ramp(-0.25, 0.45, tiling(seed, at, [9; 2], 2, 0.5));
             light *= 1.0 + strength * (0.24 * (tone - 0.5) - 0.24 * offset.y * tilt - 0.42 * crack);
         }
-        let stone = rgb(116, 114, 112).lerp(&rgb(138, 126, 108), ramp(-0.5, 0.7, tiling(76, at, [4, 7], 4, 0.6)));
-        stone.lerp(&rgb(108, 118, 78), 0.55 * ramp(0.3, 0.65, tiling(77, at, [9; 2], 5, 0.75))) * light
+        let stone = rgb(92, 92, 94).lerp(&rgb(114, 106, 94), ramp(-0.5, 0.7, tiling(76, at, [4, 7], 4, 0.6)));
+        stone.lerp(&rgb(86, 96, 64), 0.55 * ramp(0.3, 0.65, tiling(77, at, [9; 2], 5, 0.75))) * light
     })
 }
 
 pub(crate) fn snow() -> Canvas {
-    let mut canvas = mottled(80, [rgb(222, 228, 238), rgb(238, 240, 244)], 5, 0.015);
-    canvas.shade(|at| 1.0 - 0.05 * tiling(82, at, [7, 16], 4, 0.55).abs());
+    let mut canvas = mottled(80, [rgb(212, 219, 230), rgb(236, 238, 242)], 5, 0.035);
+    canvas.shade(|at| 1.0 - 0.12 * tiling(82, at, [7, 16], 4, 0.55).abs());
     canvas
 }
 

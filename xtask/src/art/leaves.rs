@@ -6,7 +6,7 @@ const SIDE: i32 = 256;
 const TWIG: Color = rgb(70, 56, 40);
 
 fn needles(canvas: &mut Canvas, dice: &mut Dice, from: Place, turns: f32, length: f32, colors: [Color; 2]) {
-    let steps = (length * 110.0) as u32 + 2;
+    let steps = (length * 85.0) as u32 + 2;
     for step in 0..steps {
         let along = step as f32 / steps as f32;
         let (at, color) = (
@@ -16,7 +16,7 @@ fn needles(canvas: &mut Canvas, dice: &mut Dice, from: Place, turns: f32, length
         for side in [-1.0, 1.0] {
             canvas.stroke(
                 [at, at + heading(turns + side * dice.within(0.06, 0.15)) * 0.036],
-                [0.0055, 0.002],
+                [0.0042, 0.0015],
                 [color * 0.85, color * 1.1],
             );
         }
@@ -24,7 +24,7 @@ fn needles(canvas: &mut Canvas, dice: &mut Dice, from: Place, turns: f32, length
 }
 
 pub(crate) fn spruce_bough() -> Canvas {
-    let (mut canvas, mut dice, colors) = (Canvas::clear(SIDE), Dice::new(110), [rgb(50, 82, 50), rgb(88, 124, 62)]);
+    let (mut canvas, mut dice, colors) = (Canvas::clear(SIDE), Dice::new(110), [rgb(46, 70, 44), rgb(78, 106, 54)]);
     canvas.stroke([Place::new(0.5, 1.0), Place::new(0.5, 0.1)], [0.012, 0.004], [TWIG; 2]);
     for shoot in 0..26 {
         let (along, side) = (0.04 + 0.8 * shoot as f32 / 26.0, if shoot % 2 == 0 { 1.0 } else { -1.0 });
@@ -63,7 +63,7 @@ fn spray(seed: u32, tufts: u32, mut tuft: impl FnMut(&mut Canvas, &mut Dice, Pla
 
 pub(crate) fn pine_spray() -> Canvas {
     spray(120, 46, |canvas, dice, place, light| {
-        let color = dice.color([rgb(62, 96, 58), rgb(92, 120, 62)], 0.08) * light;
+        let color = dice.color([rgb(56, 84, 52), rgb(84, 106, 56)], 0.08) * light;
         for _ in 0..46 {
             canvas.stroke(
                 [place, place + heading(dice.spread(0.36)) * dice.within(0.05, 0.105)],
@@ -90,7 +90,7 @@ pub(crate) fn leaf_spray(seed: u32, tufts: u32, length: f32, colors: [Color; 2])
 
 /// Returns the tip.
 fn stalk(canvas: &mut Canvas, dice: &mut Dice, height: f32, width: f32, tip: Color) -> Place {
-    let (root, base) = (Place::new(0.5 + dice.spread(0.3), 1.0), rgb(72, 98, 40));
+    let (root, base) = (Place::new(0.5 + dice.spread(0.3), 1.0), rgb(74, 96, 42));
     let lean = (root.x - 0.5) * 0.35 + dice.spread(0.13);
     let at = |t: f32| root + Place::new(lean * t * t, -height * t);
     for [from, to] in [[0.0, 0.3], [0.3, 0.55], [0.55, 0.8], [0.8, 1.0]] {
@@ -107,7 +107,7 @@ pub(crate) fn grass_blades() -> Canvas {
     let (mut canvas, mut dice) = (Canvas::clear(SIDE), Dice::new(130));
     for _ in 0..85 {
         let (height, tip) =
-            (0.25 + 0.72 * dice.within(0.0, 1.0).powf(1.6), dice.color([rgb(100, 134, 52), rgb(146, 156, 74)], 0.12));
+            (0.25 + 0.72 * dice.within(0.0, 1.0).powf(1.6), dice.color([rgb(88, 118, 46), rgb(126, 138, 64)], 0.12));
         stalk(&mut canvas, &mut dice, height, 0.0075, tip);
     }
     canvas

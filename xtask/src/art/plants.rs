@@ -61,7 +61,7 @@ pub(crate) fn spruce() -> Result<Model> {
     }
     Ok(Model::new(vec![
         boughs.foliage(&leaves::spruce_bough())?,
-        wood.solid(&leaves::furrowed_bark(160, rgb(104, 84, 68)))?,
+        wood.solid(&leaves::furrowed_bark(160, rgb(88, 76, 66)))?,
     ]))
 }
 
@@ -131,7 +131,7 @@ pub(crate) fn pine() -> Result<Model> {
         climb: 0.35,
     };
     let foliage = crown.grow(210, &mut wood, middle).foliage(&leaves::pine_spray())?;
-    Ok(Model::new(vec![foliage, wood.solid(&leaves::furrowed_bark(162, rgb(140, 102, 74)))?]))
+    Ok(Model::new(vec![foliage, wood.solid(&leaves::furrowed_bark(162, rgb(110, 86, 68)))?]))
 }
 
 pub(crate) fn oak() -> Result<Model> {
@@ -149,9 +149,9 @@ pub(crate) fn oak() -> Result<Model> {
         221,
         62,
         0.062,
-        [rgb(70, 108, 42), rgb(106, 136, 52)],
+        [rgb(64, 96, 40), rgb(98, 124, 50)],
     ))?;
-    Ok(Model::new(vec![foliage, wood.solid(&leaves::furrowed_bark(164, rgb(104, 92, 76)))?]))
+    Ok(Model::new(vec![foliage, wood.solid(&leaves::furrowed_bark(164, rgb(92, 84, 72)))?]))
 }
 
 pub(crate) fn birch() -> Result<Model> {
@@ -169,7 +169,7 @@ pub(crate) fn birch() -> Result<Model> {
         231,
         52,
         0.052,
-        [rgb(104, 140, 54), rgb(148, 166, 68)],
+        [rgb(92, 124, 50), rgb(132, 148, 62)],
     ))?;
     Ok(Model::new(vec![foliage, wood.solid(&leaves::birch_bark())?]))
 }
@@ -185,7 +185,7 @@ pub(crate) fn bush() -> Result<Model> {
         climb: 1.0,
     };
     let foliage = crown.grow(240, &mut Builder::default(), |y| Point::y() * y);
-    Ok(Model::new(vec![foliage.foliage(&leaves::leaf_spray(241, 70, 0.058, [rgb(72, 112, 50), rgb(108, 138, 58)]))?]))
+    Ok(Model::new(vec![foliage.foliage(&leaves::leaf_spray(241, 70, 0.058, [rgb(62, 96, 46), rgb(94, 120, 52)]))?]))
 }
 
 /// A ball with flats knocked off it, which keeps close to the dome that physics gives it.
@@ -206,7 +206,7 @@ pub(crate) fn boulder() -> Result<Model> {
         vertex(position, normal, uv.into(), 0.62 + 0.38 * ramp(-0.1, 0.55, position.y))
     });
     let texture = Canvas::filled(256, |at: Place| {
-        let grey = rgb(136, 133, 126)
+        let grey = rgb(112, 110, 106)
             * (1.0 + 0.2 * tiling(251, at, [5; 2], 6, 0.78))
             * (1.0 - 0.25 * ramp(0.04, 0.0, tiling(252, at, [3; 2], 4, 0.5).abs()));
         grey.lerp(&rgb(104, 120, 66), 0.7 * ramp(0.2, 0.55, tiling(253, at, [3; 2], 6, 0.7)))

@@ -1,0 +1,5 @@
+//! Walk in any heightmap or elevation survey.
+
+fn main() -> std::process::ExitCode {
+    upland_demo::run()
+}

@@ -1,0 +1,25 @@
+//! Whole-program and cross-crate tests.
+
+mod appearance;
+mod commands;
+mod layering;
+mod looks;
+mod one_surface;
+mod playing;
+mod stored;
+#[cfg(target_os = "linux")]
+mod window;
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+fn in_project(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(path)
+}
+
+/// The program, with no display.
+fn upland() -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_upland-under-test"));
+    command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
+    command
+}

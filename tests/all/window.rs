@@ -1,0 +1,122 @@
+//! The real window under Xvfb, driven by keys and the mouse.
+
+use std::io::{BufRead, BufReader};
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use upland_app::formats::read_texture;
+use upland_app::mesh::Image;
+use upland_app::sim::Recording;
+
+use crate::{in_project, upland};
+
+/// Ends its process when dropped, even if the test fails.
+struct Running(Child);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        _ = self.0.kill().and_then(|()| self.0.wait());
+    }
+}
+
+fn eventually<T>(what: &str, mut attempt: impl FnMut() -> Option<T>) -> T {
+    let deadline = Instant::now() + Duration::from_secs(90);
+    loop {
+        if let Some(found) = attempt() {
+            return found;
+        }
+        assert!(Instant::now() < deadline, "gave up waiting for {what}");
+        std::thread::sleep(Duration::from_millis(100));
+    }
+}
+
+struct Desk<'a> {
+    display: String,
+    folder: &'a Path,
+}
+
+impl Desk<'_> {
+    fn act(&self, words: &str) -> String {
+        let output = Command::new("xdotool")
+            .args(words.split(' '))
+            .env("DISPLAY", &self.display)
+            .output()
+            .expect("xdotool is needed: run `cargo xtask test`");
+        String::from_utf8_lossy(&output.stdout).trim().into()
+    }
+
+    /// Once there is one, the game has dealt with all that was sent before.
+    fn screenshot(&self) -> Image {
+        let pictures = || {
+            self.folder
+                .read_dir()
+                .unwrap()
+                .flatten()
+                .map(|file| file.path())
+                .filter(|path| path.to_string_lossy().contains("/upland-0"))
+        };
+        pictures().for_each(|old| std::fs::remove_file(old).unwrap());
+        eventually("a screenshot", || {
+            self.act("key F12 sleep 0.3");
+            read_texture(&std::fs::read(pictures().max()?).ok()?).ok()
+        })
+    }
+}
+
+#[test]
+fn the_window_walks_looks_resizes_reloads_and_quits() {
+    let server = Command::new("Xvfb")
+        .args(["-displayfd", "1", "-screen", "0", "800x600x24"])
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null())
+        .spawn();
+    let (mut server, mut number) = (Running(server.expect("Xvfb is needed: run `cargo xtask test`")), String::new());
+    BufReader::new(server.0.stdout.take().unwrap()).read_line(&mut number).unwrap();
+    let folder = tempfile::tempdir().unwrap();
+    let (desk, settings) =
+        (Desk { display: format!(":{}", number.trim()), folder: folder.path() }, folder.path().join("world.toml"));
+    let text = format!(
+        "[terrain]\nheightmap = '{}'\n[view]\nlook = 'plain'\n",
+        in_project("assets/classic/height.png").display()
+    );
+    std::fs::write(&settings, &text).unwrap();
+    let mut game = Running(
+        upland()
+            .args([".", "--size", "400x300", "--record", "walk.csv"])
+            .current_dir(folder.path())
+            .env("DISPLAY", &desk.display)
+            .spawn()
+            .unwrap(),
+    );
+
+    let window =
+        eventually("the window", || Some(desk.act("search --onlyvisible --name Upland")).filter(|id| !id.is_empty()));
+    desk.act(&format!("windowfocus --sync {window} mousemove 390 200"));
+    let first = desk.screenshot();
+    desk.act("click 1 keydown w keydown shift");
+    desk.screenshot();
+    desk.act("mousemove_relative -- 300 0");
+    assert!(desk.screenshot() != first && [first.width(), first.height()] == [400, 300]);
+    desk.act("keyup w keyup shift key Escape");
+    desk.act(&format!("windowsize {window} 1 1 sleep 0.3 windowsize {window} 320 200 mousemove 100 100"));
+    eventually("the new size", || (desk.screenshot().width() == 320).then_some(()));
+
+    let is_plain = |picture: Image| picture.pixels().contains(&[140, 184, 235, 255]);
+    std::fs::write(&settings, text.replace("look", "lok")).unwrap();
+    desk.act("sleep 1");
+    assert!(is_plain(desk.screenshot()), "a mistake leaves the last good world");
+    std::fs::write(&settings, text.replace("plain", "rich")).unwrap();
+    eventually("the reload", || (!is_plain(desk.screenshot())).then_some(()));
+    desk.act("key ctrl+q");
+    assert!(eventually("the exit", || game.0.try_wait().unwrap()).success());
+
+    let recording = Recording::read(&std::fs::read(folder.path().join("walk.csv")).unwrap()).unwrap();
+    let yaws: Vec<f64> = recording
+        .controls()
+        .filter(|controls| controls.forward == 1.0 && controls.run)
+        .map(|controls| controls.yaw)
+        .collect();
+    let turn = (yaws[0] - yaws[yaws.len() - 1]).rem_euclid(std::f64::consts::TAU);
+    assert!(recording.start().is_some() && (turn - 0.66).abs() < 0.05, "it turned by {turn}");
+}

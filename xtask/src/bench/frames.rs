@@ -1,0 +1,86 @@
+//! Frames, load time and memory, beside tuned Irrlicht.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::Result;
+
+use super::{Bench, best, figures, peer};
+use crate::commands;
+
+/// Samples a side, trees, every how many poses are timed, and Irrlicht's fastest settings there.
+const SCENES: [(u32, u32, usize, &str); 3] = [
+    (1025, 0, 5, "--lod 200 --block 33 --tile 256 --tree-cell 128"),
+    (1025, 20_000, 5, "--lod 200 --block 33 --tile 256 --tree-cell 128"),
+    (4097, 200_000, 10, "--lod 300 --block 65 --tile 256 --tree-cell 256"),
+];
+
+const ROUNDS: usize = 3;
+
+fn compile(bench: &Bench, name: &str, flags: &str) -> Result<PathBuf> {
+    let program = bench.folder.join(name);
+    commands::run(
+        Command::new("g++")
+            .args(["-O2", "-std=c++17"])
+            .arg(peer(name).with_extension("cpp"))
+            .arg("-o")
+            .arg(&program)
+            .args(flags.split(' ')),
+    )?;
+    Ok(program)
+}
+
+fn on_display(program: &Path) -> Command {
+    let mut command = Command::new("xvfb-run");
+    command.args(["-a", "-s", "-screen 0 1280x720x24"]).arg(program);
+    command
+}
+
+pub(super) fn run(bench: &Bench) -> Result<()> {
+    let irrlicht = compile(bench, "irrlicht_peer", "-lGL -isystem /usr/include/irrlicht -lIrrlicht -lpng")?;
+    println!(
+        "The rasteriser's floor: {:.1} ms",
+        best(&[figures(&mut on_display(&compile(bench, "floor", "-lGL -lX11")?))?], "frame_ms_median")
+    );
+    for (side, trees, step, tuning) in SCENES {
+        let scene = bench.scene(side, trees)?;
+        let (path, poses) = (std::fs::read_to_string(scene.join("path.csv"))?, scene.join("poses.csv"));
+        std::fs::write(&poses, path.lines().skip(1).step_by(step).collect::<Vec<_>>().join("\n"))?;
+        let ours = |look: &str, driver: &str| {
+            figures(
+                bench
+                    .upland("bench", &scene)
+                    .arg("--path")
+                    .arg(&poses)
+                    .args(["--json", "--look", look])
+                    .env("GALLIUM_NOOP", driver),
+            )
+        };
+        let [mut theirs, mut plain, mut rich, mut idle] = [const { Vec::new() }; 4];
+        for _ in 0..ROUNDS {
+            theirs.push(figures(
+                on_display(&irrlicht).arg(&scene).args(tuning.split(' ')).args(["--step", &step.to_string()]),
+            )?);
+            plain.push(ours("plain", "false")?);
+            rich.push(ours("rich", "false")?);
+            // Mesa's do-nothing driver leaves only our own work, and that of its API.
+            idle.push(ours("plain", "true")?);
+        }
+        println!(
+            "\n{side} x {side}, {trees} trees\n{:18}{:>10}{:>10}{:>8}{:>10}",
+            "", "Irrlicht", "plain", "ratio", "rich"
+        );
+        for key in ["frame_ms_median", "frame_ms_p99", "load_s", "peak_rss_mb"] {
+            let [theirs, plain, rich] = [&theirs, &plain, &rich].map(|runs| best(runs, key));
+            println!("{key:18}{theirs:10.2}{plain:10.2}{:8.1}{rich:10.2}", theirs / plain);
+        }
+        let [triangles, calls, most, select] =
+            ["triangles_median", "draw_calls_median", "draw_calls_max", "select_ms_median"]
+                .map(|key| best(&plain, key));
+        println!(
+            "{triangles} triangles; {calls} draw calls, at most {most}; {select:.2} ms selecting; {:.2} ms a frame with no rasteriser",
+            best(&idle, "frame_ms_median")
+        );
+    }
+    Ok(())
+}

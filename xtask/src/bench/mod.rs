@@ -1,0 +1,114 @@
+//! Every figure in docs/performance.md, each beside its peer in one run.
+
+mod crates;
+mod frames;
+mod reading;
+mod streaming;
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result};
+use clap::ValueEnum;
+use serde_json::Value;
+
+use crate::commands::{self, build_upland, cargo, output, target};
+use crate::{root, system};
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(crate) enum Suite {
+    /// Frames, load time and memory, beside Irrlicht
+    Frames,
+    /// The crates on their own, beside rapier, pymartini and pydelatin
+    Crates,
+    /// Reading each family of files, beside gdal_translate
+    Reading,
+    /// Packing a 32 km map, and flying across it
+    Streaming,
+    /// A hundred walkers for an hour of game time
+    Soak,
+}
+
+pub(crate) fn run(suites: &[Suite]) -> Result<()> {
+    system::require(&[system::OPENGL, system::TESTING, system::PEERS])?;
+    let bench = Bench::new()?;
+    for suite in if suites.is_empty() { Suite::value_variants() } else { suites } {
+        match suite {
+            Suite::Frames => frames::run(&bench)?,
+            Suite::Crates => crates::run(&bench)?,
+            Suite::Reading => reading::run(&bench)?,
+            Suite::Streaming => streaming::run(&bench)?,
+            Suite::Soak => commands::run(cargo("run --release -p upland-tests --bin soak").arg(root().join("assets")))?,
+        }
+    }
+    Ok(())
+}
+
+/// The program, and a folder for peers and scenes that lasts between runs.
+struct Bench {
+    upland: PathBuf,
+    folder: PathBuf,
+}
+
+impl Bench {
+    fn new() -> Result<Self> {
+        let bench = Self { upland: build_upland()?, folder: target().join("bench") };
+        std::fs::create_dir_all(&bench.folder)?;
+        if output(bench.python().args(["-c", "import numpy, PIL, pydelatin, pymartini"])).is_err() {
+            commands::run(Command::new("python3").args(["-m", "venv"]).arg(bench.folder.join("venv")))?;
+            commands::run(bench.python().args([
+                "-m",
+                "pip",
+                "install",
+                "-q",
+                "numpy",
+                "pillow",
+                "pydelatin",
+                "pymartini",
+            ]))?;
+        }
+        Ok(bench)
+    }
+
+    fn python(&self) -> Command {
+        Command::new(self.folder.join("venv/bin/python"))
+    }
+
+    fn upland(&self, command: &str, world: &Path) -> Command {
+        let mut upland = Command::new(&self.upland);
+        upland.arg(command).arg(world);
+        upland
+    }
+
+    /// A folder with a heightmap, textures, trees, a camera path, and a `world.toml` for them.
+    fn scene(&self, side: u32, trees: u32) -> Result<PathBuf> {
+        let scene = self.folder.join(format!("{side}-{trees}"));
+        if !scene.join("world.toml").exists() {
+            commands::run(
+                self.python()
+                    .arg(peer("make_scene.py"))
+                    .args([side, trees].map(|number| number.to_string()))
+                    .arg(&scene),
+            )?;
+            let ground = "[terrain]\nheightmap = 'height.png'\ncell_size = 2\nheight_range = [0, 400]\n[[terrain.layers]]\ntexture = 'ground.png'\n[view]\nlook = 'plain'\n";
+            let forest = if trees > 0 { "[[foliage]]\ntexture = 'tree.png'\npositions = 'trees.csv'\n" } else { "" };
+            std::fs::write(scene.join("world.toml"), [ground, forest].concat())?;
+        }
+        Ok(scene)
+    }
+}
+
+fn peer(name: &str) -> PathBuf {
+    root().join("tests/peers").join(name)
+}
+
+/// The JSON object that it prints, after anything else.
+pub(crate) fn figures(command: &mut Command) -> Result<Value> {
+    let text = output(command)?;
+    serde_json::from_str(&text[text.find('{').unwrap_or(0)..]).with_context(|| format!("it printed {text}"))
+}
+
+/// The least of a figure over several runs: other work on the machine can only add to it.
+pub(crate) fn best(runs: &[Value], key: &str) -> f64 {
+    runs.iter().filter_map(|run| run[key].as_f64()).fold(f64::NAN, f64::min)
+}
