@@ -146,3 +146,17 @@ fn high_quality_draws_the_same_view_more_finely() -> Outcome {
     assert!(studio.renderer.read_depth()?.iter().any(|depth| (20.0..60.0).contains(depth)));
     Ok(())
 }
+
+#[test]
+fn mipmap_atlases_draw_what_the_drivers_own_trilinear_filter_does() -> Outcome {
+    let mut studio = studio(&valley("look = 'plain'")?, from_middle(12.0, 20.0, -20.0))?;
+    let [ours, drivers] = [true, false].map(|mipmap_atlases| {
+        let mut settings = studio.renderer.settings();
+        settings.mipmap_atlases = mipmap_atlases;
+        studio.renderer.set_settings(settings)?;
+        picture(&mut studio)
+    });
+    let difference = difference(&ours?, &drivers?);
+    assert!(difference > 0.0 && difference < 0.7, "{difference}");
+    Ok(())
+}

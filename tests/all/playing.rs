@@ -40,7 +40,7 @@ fn routes_and_sight_lines_follow_edits() -> Outcome {
     let mut sim = Simulation::new(World::new(plain.into(), Default::default())?)?;
     let mut navigator = navigator(sim.world());
     let mut survey = |sim: &Simulation| -> Outcome<_> {
-        let length = navigator.route([10.5, 30.5], [190.5, 30.5])?.map(|route| route.length().round());
+        let length = navigator.route([11.0, 31.0], [191.0, 31.0])?.map(|route| route.length().round());
         Ok((length, in_sight(sim.terrain(), Point3::new(10.0, 0.0, 30.0), Point3::new(190.0, 2.0, 30.0))?))
     };
     assert_eq!(survey(&sim)?, (Some(180.0), true));

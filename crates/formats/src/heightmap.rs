@@ -152,6 +152,7 @@ impl Heightmap {
             Voids::Sea if scale != 0.0 => survey.set_voids(&mut raster, (-offset / scale) as f32)?,
             _ => survey.fill(&mut raster)?,
         }
+        raster.shrink(survey.span[0]);
         let holes = (options.voids == Voids::Holes && report.voids > 0).then_some(survey);
         let step = placing.map_or([1.0, -1.0], |placing| placing.step);
         let is_reversed = [step[0] < 0.0, (step[1] > 0.0) != options.flip_rows];

@@ -22,6 +22,8 @@ pub(crate) struct Raster {
 
 enum Store {
     Memory(Vec<f32>),
+    /// Whole numbers above this least one, in half the memory.
+    Short(f32, Vec<u16>),
     File(File),
 }
 
@@ -53,6 +55,9 @@ impl Raster {
         let at = self.index(column, row, out.len())?;
         match &self.store {
             Store::Memory(values) => out.copy_from_slice(&values[at as usize..][..out.len()]),
+            Store::Short(least, values) => {
+                out.iter_mut().zip(&values[at as usize..]).for_each(|(out, &value)| *out = least + f32::from(value));
+            }
             Store::File(file) => {
                 let (bytes, mut done) = (cast_slice_mut::<_, u8>(out), 0);
                 while done < bytes.len() {
@@ -70,12 +75,24 @@ impl Raster {
         let at = self.index(column, row, values.len())?;
         match &mut self.store {
             Store::Memory(all) => all[at as usize..][..values.len()].copy_from_slice(values),
+            Store::Short(..) => return Err(io::Error::from(io::ErrorKind::Unsupported).into()),
             Store::File(file) => file
                 .seek(SeekFrom::Start(at * 4))
                 .and_then(|_| file.write_all(cast_slice(values)))
                 .map_err(in_temporary_folder)?,
         }
         Ok(())
+    }
+
+    /// Halves its memory if that loses nothing, as with most 16-bit files. It is then read-only.
+    pub(crate) fn shrink(&mut self, least: f32) {
+        let Store::Memory(values) = &self.store else { return };
+        let short = |value: f32| (value - least) as u16;
+        let is_exact =
+            |row: &[f32]| row.iter().fold(true, |all, &value| all & (least + f32::from(short(value)) == value));
+        if values.chunks(4096).all(is_exact) {
+            self.store = Store::Short(least, values.iter().copied().map(short).collect());
+        }
     }
 
     pub(crate) fn fill_with_voids(&mut self) -> Result<(), Error> {

@@ -7,9 +7,7 @@ use upland_heightfield::{Area, Edit, Follower, Heightfield, History, Layout, Ray
 
 fn rough(columns: u32, rows: u32, cell: [f64; 2]) -> Heightfield {
     let height = |x: u32, z: u32| {
-        (x as f32 / 23.0).sin() * 30.0
-            + (z as f32 / 17.0).cos() * 20.0
-            + ((x * 7919 + z * z * 104_729) % 97) as f32 / 30.0
+        (x as f32 / 23.0).sin() * 30.0 + (z as f32 / 17.0).cos() * 20.0 + ((x * 7919 + z * z * 47) % 97) as f32 / 30.0
     };
     Heightfield::from_fn(Layout::new(columns, rows, cell).unwrap(), height).unwrap()
 }

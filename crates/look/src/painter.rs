@@ -109,7 +109,7 @@ impl Painter for GroundPainter {
             if let Some([red, green, blue, alpha]) = color_map.map(|image| image.sample(spot.uv)) {
                 color = color.lerp(&Vector3::new(red, green, blue), alpha);
             }
-            let sky = (1.0 - 0.5 * spot.hollow.max(0.0)) * (1.0 - 0.3 * cover[at]);
+            let sky = (1.0 - 0.5 * spot.hollow.max(0.0)) * (1.0 - 0.15 * cover[at]);
             images[0].push([color.x, color.y, color.z, sky].map(byte));
             images[1].push(
                 [normal.x * 0.5 + 0.5, normal.z * 0.5 + 0.5, shadows.sun_at(x, heights[at], z), cover[at]].map(byte),

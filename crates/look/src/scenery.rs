@@ -107,8 +107,10 @@ impl std::fmt::Debug for Scenery {
     }
 }
 
-fn memory(world: &World) -> usize {
-    (world.settings().view.memory as usize).saturating_mul(1 << 20)
+fn memory(world: &World, style: &Style) -> usize {
+    let mut view = world.settings().view.clone();
+    view.look = style.look;
+    view.budget()
 }
 
 fn daylight(world: &World, style: &Style) -> Result<Daylight, Error> {
@@ -129,7 +131,7 @@ fn daylight(world: &World, style: &Style) -> Result<Daylight, Error> {
 fn landscape(world: &World, style: &Style, species: &[Species], sun: &Sun) -> Result<Landscape, Error> {
     let (settings, mut landscape) = (world.settings(), Landscape::new(world.terrain().clone(), Appearance::default()));
     landscape.lod.set_pixel_error(settings.view.pixel_error);
-    landscape.lod.set_budget(memory(world) / 16 * 9);
+    landscape.lod.set_budget(memory(world, style) / 16 * 9);
     let Some(first) = settings.terrain.layers.first() else { return Ok(landscape) };
     let texture = || art::image(world, &first.texture).map(Texture::new);
     match style.look {
@@ -179,10 +181,10 @@ fn forests(world: &World, style: &Style, species: &[Species], sun: &Arc<Sun>) ->
             continue;
         }
         if style.look == Look::Rich {
-            plants = Arc::new(Shaded { plants, terrain: world.terrain().clone(), sun: Arc::clone(sun) });
+            plants = Arc::new(Shaded { plants, world: world.clone(), sun: Arc::clone(sun) });
         }
         let mut forest = Forest::new(plants, world.terrain().layout(), tiers);
-        forest.lod.set_budget(memory(world) / 8 / world.plants().len());
+        forest.lod.set_budget(memory(world, style) / 8 / world.plants().len());
         if style.look == Look::Rich {
             (forest.fade, forest.sway) = (if is_undergrowth(kind) { 0.45 } else { FADE }, kind.sway);
             // A billboard turned to the sun has the tree's outline, for a few triangles.

@@ -8,10 +8,12 @@ use std::sync::Arc;
 use nalgebra::Vector3;
 use upland_heightfield::{Area, Error, Placement, Placements, Terrain};
 
+use upland_world::{Sampling, World};
+
 use crate::field::Field;
 
 /// Samples at which a band ends. The next starts at a quarter of this.
-const STEPS: usize = 12;
+const STEPS: usize = 20;
 
 /// Radians over which a shadow's edge fades.
 const PENUMBRA: f32 = 0.05;
@@ -52,7 +54,7 @@ impl Shadows {
                     }
                 }
             }
-            bands.push((ceiling, stride as f32 * STEPS as f32 * 0.6 * PENUMBRA));
+            bands.push((ceiling, stride as f32 * STEPS as f32 * 0.4 * PENUMBRA));
         }
         Ok(Self(bands))
     }
@@ -102,7 +104,7 @@ impl Hollows {
 /// Plants, each with the shade that it stands in.
 pub(crate) struct Shaded {
     pub(crate) plants: Arc<dyn Placements>,
-    pub(crate) terrain: Terrain,
+    pub(crate) world: World,
     pub(crate) sun: Arc<Sun>,
 }
 
@@ -127,13 +129,29 @@ impl Placements for Shaded {
         self.plants.within(area, level, out)?;
         if out.len() > start {
             let finest = self
-                .terrain
+                .world
+                .terrain()
                 .layout()
                 .level_with_spacing(((area.max[0] - area.min[0]) / 24.0).max(self.tallest().into()));
-            let shadows = Shadows::over(&self.terrain, self.sun.get().0, finest, area)?;
+            let shadows = Shadows::over(self.world.terrain(), self.sun.get().0, finest, area)?;
+            // Low plants share the gloom of the wood's floor.
+            let Placement { position, .. } = out[start];
+            let spot = Sampling {
+                first: position.xz().into(),
+                spacing: [4.0; 2],
+                size: [1, 1],
+                heights: &[position.y as f32],
+                steepness: &[0.0],
+            };
+            let open = if self.tallest() < 1.0 { 1.0 - 0.55 * self.world.tree_cover(&spot)[0] } else { 1.0 };
             for plant in &mut out[start..] {
                 plant.shade = 1.0
-                    - shadows.sun_at(plant.position.x, plant.position.y as f32 + plant.height * 0.6, plant.position.z);
+                    - open
+                        * shadows.sun_at(
+                            plant.position.x,
+                            plant.position.y as f32 + plant.height * 0.6,
+                            plant.position.z,
+                        );
             }
         }
         Ok(())

@@ -4,11 +4,8 @@ use std::f32::consts::TAU;
 
 use crate::{Geometry, Image, Vertex};
 
-/// A trimmed card has no more corners than this: each costs a triangle.
-const MAX_CORNERS: usize = 5;
-
-/// A cut must save this share of the picture to be worth making.
-const LEAST_SAVING: f32 = 0.03;
+/// Each corner costs a triangle, which is worth about this share of the picture.
+const CORNER_COST: f32 = 0.04;
 
 /// How a tree's picture is set up.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -64,9 +61,9 @@ fn outline(image: &Image) -> Vec<[f32; 2]> {
         .collect();
     loop {
         let cuts = limits.iter().map(|&(normal, reach)| clip(&polygon, normal, reach));
-        let best = cuts.filter(|cut| cut.len() <= MAX_CORNERS).min_by(|a, b| area(a).total_cmp(&area(b)));
-        match best {
-            Some(cut) if area(&cut) < area(&polygon) - LEAST_SAVING => polygon = cut,
+        let cost = |polygon: &[[f32; 2]]| area(polygon) + CORNER_COST * polygon.len() as f32;
+        match cuts.min_by(|a, b| cost(a).total_cmp(&cost(b))) {
+            Some(cut) if cost(&cut) < cost(&polygon) - 1e-3 => polygon = cut,
             _ => return polygon,
         }
     }

@@ -46,6 +46,7 @@ pub struct PatchMesh {
     /// Lines under the ground: those that run east, then those that run south.
     ridges: [Vec<[[f32; 3]; RIDGES + 1]>; 2],
     pub(crate) has_holes: bool,
+    has_every_sample: bool,
 }
 
 impl PatchMesh {
@@ -65,11 +66,16 @@ impl PatchMesh {
         &self.indices
     }
 
+    /// Whether it has a vertex for each pixel of its paint, which can then be read at the vertices alone.
+    pub fn has_every_sample(&self) -> bool {
+        self.has_every_sample
+    }
+
     /// Meshes within `tolerance` metres of the tile, and `steps - 1` more, each √2 times coarser.
     pub(crate) fn fitted(tile: &Tile, square: Square, tolerance: f32, steps: usize) -> Self {
         let mut builder = Builder::new(tile, square);
         let is_hole = |x: usize, z: usize| tile.is_hole(square.first[0] + x as u32, square.first[1] + z as u32);
-        let mut fit = Fit::new(builder.grid(), tolerance, Effort::Fast);
+        let mut fit = Fit::new(builder.grid(), tolerance, Effort::Thorough);
         if tile.has_holes() {
             fit.outline_holes(is_hole);
         }
@@ -84,10 +90,19 @@ impl PatchMesh {
         builder.finish(true)
     }
 
-    /// A regular grid that takes microseconds, to stand in until the fitted mesh is ready.
+    /// Every one of the tile's own triangles.
+    pub(crate) fn whole(tile: &Tile, square: Square) -> Self {
+        Self::regular(tile, square, 1)
+    }
+
+    /// A grid that takes microseconds, to stand in until the fitted mesh is ready.
     pub(crate) fn rough(tile: &Tile, square: Square) -> Self {
+        Self::regular(tile, square, (square.size as usize / ROUGH_CELLS).max(1))
+    }
+
+    fn regular(tile: &Tile, square: Square, step: usize) -> Self {
         let mut builder = Builder::new(tile, square);
-        let (grid, step) = (builder.grid(), (square.size as usize / ROUGH_CELLS).max(1));
+        let grid = builder.grid();
         let [xs, zs] =
             grid.cells.map(|cells| (0..cells).step_by(step).chain([cells]).map(|at| at as u16).collect::<Vec<_>>());
         let samples: Vec<Sample> = zs.iter().flat_map(|&z| xs.iter().map(move |&x| [x, z])).collect();
@@ -102,7 +117,8 @@ impl PatchMesh {
             error = error.max(2.0 * (grid.height(middle) - grid.height(first)).abs());
         }
         builder.add_step(&samples, triangles.into_iter(), error);
-        builder.finish(false)
+        builder.mesh.has_every_sample = step == 1;
+        builder.finish(step == 1)
     }
 
     /// The coarsest step within `metres` of the true ground, or else the finest.
@@ -143,6 +159,7 @@ impl<'a> Builder<'a> {
             steps: Vec::new(),
             ridges: Default::default(),
             has_holes: tile.has_holes(),
+            has_every_sample: false,
         };
         let cells = [0, 1].map(|axis| (square.last(tile)[axis] - square.first[axis]) as usize);
         Self { tile, square, cells, mesh, slots: Vec::new() }

@@ -9,17 +9,18 @@ use crate::terrain::Frame;
 use crate::terrain_store::Octave;
 use crate::{Bounds, Loading, Paint, Patch, PatchMesh, Surroundings, TerrainLod, View};
 
-/// Metres. Nearer ground is drawn exactly, unless that would take more than `EXACT_CELLS`.
+/// Metres. Nearer ground is drawn exactly, within limits in cells: too many would be slow, and
+/// with large cells the nearest few fill the picture, and are cheapest to shade when exact.
 const EXACT_RANGE: f64 = 10.0;
-const EXACT_CELLS: f64 = 256.0;
+const EXACT_CELLS: [f64; 2] = [8.0, 256.0];
 
 const MIN_PATCH_CELLS: u32 = 16;
 
 /// A patch is held to the error at its nearest point, so it may be at most this wide for its distance.
-const MAX_WIDTH: f64 = 0.8;
+const MAX_WIDTH: f64 = 0.45;
 
 /// The share of the allowed error that a tile may use up before its mesh adds any.
-const TILE_SHARE: f64 = 0.7;
+const TILE_SHARE: f64 = 0.45;
 
 /// A pixel of paint may span this many times the pixel error.
 const PAINT_BLUR: f64 = 1.5;
@@ -38,8 +39,6 @@ pub(crate) struct Selection<'a> {
     delay: f32,
     /// Bytes after which preparing stops, or it would drive out its own work.
     allowance: usize,
-    /// The error of the worst stand-in, in metres.
-    roughest: f32,
     root_paint: Option<Arc<Paint>>,
 }
 
@@ -47,10 +46,8 @@ impl<'a> Selection<'a> {
     pub(crate) fn draw(lod: &'a TerrainLod, view: &View, loading: Loading, frame: &mut Frame) -> Result<(), Error> {
         frame.patches.clear();
         frame.horizon.begin(view);
-        let mut selection = Selection { drawing: Some(loading), ..Selection::new(lod, *view, frame) };
-        selection.visit_root()?;
-        let roughest = selection.roughest;
-        frame.patches.iter_mut().for_each(|patch| patch.skirt += roughest);
+        Selection { drawing: Some(loading), ..Selection::new(lod, *view, frame) }.visit_root()?;
+        hang_skirts(&mut frame.patches);
         frame.horizon.finish();
         Ok(())
     }
@@ -78,11 +75,10 @@ impl<'a> Selection<'a> {
             drawing: None,
             error_per_metre: pixels / view.worst_shift(),
             blur_per_metre: pixels.max(0.5) * PAINT_BLUR / view.pixels_per_unit(),
-            exact_range: EXACT_RANGE.min(EXACT_CELLS * x.min(z)),
+            exact_range: EXACT_RANGE.clamp(EXACT_CELLS[0] * x.min(z), EXACT_CELLS[1] * x.min(z)),
             distance_scale: 1.0,
             delay: 1.0,
             allowance: usize::MAX,
-            roughest: 0.0,
             root_paint: None,
         }
     }
@@ -133,7 +129,7 @@ impl<'a> Selection<'a> {
             && f64::from(before.error) < 4.0 * distance * self.error_per_metre
         {
             self.frame.patches.truncate(drawn);
-            self.keep(before);
+            self.frame.patches.push(before.clone());
         }
         Ok(())
     }
@@ -198,7 +194,7 @@ impl<'a> Selection<'a> {
         let before = |square: Square| drawn_before.get(&square.place(key));
         if mesh.is_none() {
             if let Some(patch) = before(square) {
-                self.keep(patch);
+                self.frame.patches.push(patch.clone());
                 return Ok(());
             }
             if square.size > BLOCK_CELLS && (0..4).any(|which| before(square.quarter(which)).is_some()) {
@@ -213,13 +209,7 @@ impl<'a> Selection<'a> {
             None => self.lod.store.paint_now(outline)?,
         };
         self.push(outline, square, mesh.unwrap_or_else(|| Arc::new(PatchMesh::rough(&outline.tile, square))), paint);
-        self.roughest = self.frame.patches.last().map_or(0.0, |patch| patch.error).max(self.roughest);
         Ok(())
-    }
-
-    fn keep(&mut self, patch: &Patch) {
-        self.roughest = self.roughest.max(patch.error);
-        self.frame.patches.push(Patch { skirt: patch.error + self.neighbours_error(&patch.bounds), ..patch.clone() });
     }
 
     fn push(&mut self, outline: &Outline, square: Square, mesh: Arc<PatchMesh>, paint: Arc<Paint>) {
@@ -229,13 +219,29 @@ impl<'a> Selection<'a> {
         let bounds = outline.bounds(square);
         let step =
             mesh.step_within((self.lod.pixel_error * self.lod.coarsening / self.view.shift_of(&bounds)) as f32).clone();
-        let (skirt, place) = (step.error + self.neighbours_error(&bounds), square.place(outline.tile.key()));
-        self.frame.patches.push(Patch { mesh, indices: step.indices, skirt, paint, bounds, error: step.error, place });
+        let place = square.place(outline.tile.key());
+        self.frame.patches.push(Patch {
+            mesh,
+            indices: step.indices,
+            skirt: 0.0,
+            paint,
+            bounds,
+            error: step.error,
+            place,
+        });
     }
+}
 
-    /// No mesh that touches the box strays more: its coarsest step is four times its finest.
-    fn neighbours_error(&self, bounds: &Bounds) -> f32 {
-        let farthest = ((bounds.centre() - self.view.eye).abs() + bounds.half_size()).norm();
-        (4.0 * farthest * self.error_per_metre) as f32
+/// Two patches are at most their errors apart where they meet. A deeper skirt would only cost pixels.
+fn hang_skirts(patches: &mut [Patch]) {
+    for at in 0..patches.len() {
+        let (Bounds { min, max }, own) = (patches[at].bounds, patches[at].error);
+        let touches = |other: &Bounds| {
+            (other.min.x <= max.x) & (other.max.x >= min.x) & (other.min.z <= max.z) & (other.max.z >= min.z)
+        };
+        let neighbours =
+            patches.iter().filter(|other| touches(&other.bounds)).map(|other| other.error).fold(0.0, f32::max);
+        // Even exact patches need a little, for rounding opens pinholes where their vertices differ.
+        patches[at].skirt = own + neighbours + (max.x - min.x) as f32 * 5e-4;
     }
 }

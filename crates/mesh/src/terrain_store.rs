@@ -68,8 +68,10 @@ impl TerrainStore {
     ) -> Result<Option<Arc<PatchMesh>>, Error> {
         requests.fetch(&self.meshes, (version(outline), square, octave), rank, || {
             let tile = Arc::clone(&outline.tile);
-            let (tolerance, steps) = octave.map_or((0.0, 1), |octave| (2f32.powi(octave), STEPS));
-            move || Ok(Arc::new(PatchMesh::fitted(&tile, square, tolerance, steps)))
+            move || {
+                let fitted = |octave| PatchMesh::fitted(&tile, square, 2f32.powi(octave), STEPS);
+                Ok(Arc::new(octave.map_or_else(|| PatchMesh::whole(&tile, square), fitted)))
+            }
         })
     }
 

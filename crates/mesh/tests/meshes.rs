@@ -18,7 +18,7 @@ const SIZE: [u32; 2] = [640, 360];
 
 fn hills(columns: u32, rows: u32) -> Heightfield {
     let height = |x: u32, z: u32| {
-        (x as f32 / 31.0).sin() * (z as f32 / 43.0).cos() * 45.0 + ((x * 7919 + z * z * 104_729) % 97) as f32 / 120.0
+        (x as f32 / 31.0).sin() * (z as f32 / 43.0).cos() * 45.0 + ((x * 7919 + z * z * 47) % 97) as f32 / 120.0
     };
     Heightfield::from_fn(Layout::new(columns, rows, [2.0, 3.0]).unwrap(), height).unwrap()
 }

@@ -1,12 +1,13 @@
 //! Rays and moving shapes against everything solid.
 
 use nalgebra::{Isometry3, Point3, UnitQuaternion, UnitVector3, Vector3};
-use rapier3d::math::{Pose, Vector};
+use rapier3d::math::Pose;
 use rapier3d::parry::query::{self, ShapeCastOptions};
 use rapier3d::parry::shape::{SharedShape, TypedShape};
 use upland_heightfield::Ray;
 
 use crate::convert::{local_pose, narrow, widen};
+use crate::sweep::sweep;
 use crate::{Error, Physics, Shape, Thing};
 
 /// Metres along a cast within which trees count, and for a shape the ground too.
@@ -56,9 +57,7 @@ impl Cast<'_> {
                     local_pose(&Isometry3::from_parts(start.into(), rotation), origin),
                     ShapeCastOptions::with_max_time_of_impact(most),
                 );
-                let hit = query::cast_shapes(&own_pose, direction, &*own.0.0, pose, Vector::ZERO, &*shape.0, options)
-                    .ok()
-                    .flatten();
+                let hit = sweep((&own_pose, &*own.0.0), direction, (pose, &*shape.0), options);
                 hit.map(|hit| (hit.time_of_impact, *pose * hit.witness2, pose.rotation * hit.normal2))
             }
         };

@@ -51,6 +51,8 @@ pub(crate) struct Island {
 impl Island {
     pub(crate) fn new(origin: Point3<f64>) -> Self {
         let mut world = PhysicsWorld::new();
+        // A contact that is kept from step to step rolls away with a ball.
+        world.integration_parameters.contact_recycling = false;
         world.gravity = Vector::NEG_Y * GRAVITY as f32;
         let (roles, bodies, sites, fixtures, walkers) = Default::default();
         Self { origin, world, roles, bodies, sites, fixtures, fixtures_revision: 0, walkers }

@@ -31,6 +31,7 @@ mod physics;
 mod shape;
 mod site;
 mod surroundings;
+mod sweep;
 mod walker;
 
 pub use body::{Body, BodyId};

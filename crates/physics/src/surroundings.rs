@@ -12,6 +12,7 @@ use crate::WalkerSettings;
 use crate::convert::{local_pose, narrow, widen};
 use crate::fixture::Fixtures;
 use crate::site::Site;
+use crate::sweep::sweep;
 
 /// Metres kept between the body and what it meets.
 const SKIN: f32 = 0.01;
@@ -144,8 +145,7 @@ impl<'a> Surroundings<'a> {
             .map(|&(pose, shape, _)| (pose, shape, false))
             .chain(cliff.map(|(pose, shape)| (*pose, &*shape.0, true)));
         let hits = shapes.filter_map(|(other_pose, other, is_ground)| {
-            let hit =
-                query::cast_shapes(&pose, narrow(way), &body, &other_pose, Vector::ZERO, other, options).ok()??;
+            let hit = sweep((&pose, &body), narrow(way), (&other_pose, other), options)?;
             let normal = -widen(hit.normal1);
             // Ground that can be stood on is the feet's business.
             let is_wall = !is_ground || normal.xz().norm() > normal.y * self.max_rise;

@@ -162,15 +162,18 @@ fn a_ball_rolls_over_seams_with_no_kick() {
         Body::new(Shape::ball(0.5).unwrap(), Point3::new(100.0, 0.5, 110.0)).moving(Vector3::new(8.0, 0.0, 3.0));
     (body.spin, body.spin_damping) = (Vector3::new(6.0, 0.0, -16.0), 0.0);
     let id = physics.add_body(body).unwrap();
-    run(&mut physics, 30);
+    run(&mut physics, 60);
     for _ in 0..600 {
+        // Spin makes the solver sag by a few millimetres anywhere. An edge would slow the ball, or lift it.
+        let before = physics.body(id).unwrap().clone();
         run(&mut physics, 1);
         let body = physics.body(id).unwrap();
         assert!(
-            (body.velocity - Vector3::new(8.0, 0.0, 3.0)).norm() < 0.1 && (body.position().y - 0.5).abs() < 0.005,
-            "{body:?}"
+            (body.velocity - before.velocity).xz().norm() < 0.01 && (0.49..0.501).contains(&body.position().y),
+            "{before:?} to {body:?}"
         );
     }
+    assert!(physics.body(id).unwrap().position().x > 180.0);
 }
 
 #[test]

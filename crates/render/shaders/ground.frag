@@ -5,7 +5,15 @@
 in vec3 v_position;
 in vec2 v_paint_uv;
 
+#if Dense
+in vec4 v_paint, v_relief, v_weights, v_more_weights;
+#else
 uniform sampler2D u_paint, u_relief, u_weights, u_more_weights;
+#define v_paint texture(u_paint, v_paint_uv)
+#define v_relief texture(u_relief, v_paint_uv)
+#define v_weights texture(u_weights, v_paint_uv)
+#define v_more_weights texture(u_more_weights, v_paint_uv)
+#endif
 uniform sampler2DArray u_layers;
 uniform mat4 u_means, u_more_means;  // A column for each layer: its mean colour, and repeats per metre.
 uniform vec4 u_roughness, u_more_roughness;
@@ -19,7 +27,7 @@ float greatest(vec4 a, vec4 b) {
 }
 
 void main() {
-    vec4 paint = texture(u_paint, v_paint_uv), relief = texture(u_relief, v_paint_uv);
+    vec4 paint = v_paint, relief = v_relief;
     vec3 normal = vec3(relief.x * 2.0 - 1.0, 0.0, relief.y * 2.0 - 1.0);
     normal.y = sqrt(max(1.0 - dot(normal, normal), 0.0));
     float metres = length(v_position);
@@ -32,7 +40,11 @@ void main() {
     float sharp = clamp(2.0 - 2.0 * metres / u_ranges.x, 0.0, 1.0);
     vec4 noise = (texture(u_noise, plane / 128.0) - 0.5) * sharp;
 
-    vec4 soft = texture(u_weights, v_paint_uv), more_soft = texture(u_more_weights, v_paint_uv);
+#if Mixed
+    vec4 soft = v_weights, more_soft = v_more_weights;
+#else
+    vec4 soft = vec4(1.0, 0.0, 0.0, 0.0), more_soft = vec4(0.0);
+#endif
     vec4 push = vec4(noise.rg, -noise.rg) * 1.9;
     vec4 hard = soft * (1.0 + push), more_hard = more_soft * (1.0 + push.wzyx * 0.7 + noise.a * vec4(1.0, -1.0, 1.0, -1.0));
     float top = greatest(hard, more_hard);

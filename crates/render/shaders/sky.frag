@@ -17,12 +17,11 @@ void main() {
     halo *= halo;
     color += u_sunlight * (smoothstep(0.99988, 0.99994, sunward) * 12.0 + halo * (0.06 + 0.3 * halo * halo * halo)) * step(0.0, direction.y);
 
-    // One sheet of cloud. Comparing it with itself a step towards the sun lights the sunny sides.
+    // One sheet of cloud. It is darker underneath where it is thick.
     vec2 sheet = direction.xz / (abs(direction.y) + 0.14) * 0.24 + vec2(u_seconds / 2048.0, 0.37);
     vec4 noise = textureLod(u_noise, sheet, 0.0);
     float density = noise.b + (noise.r - 0.5) * 0.05 - (0.82 - 0.62 * u_clouds);
-    float thinning = noise.b - textureLod(u_noise, sheet + u_sun.xz * 0.012, 0.0).b;
-    float lit = clamp(0.72 + thinning * 4.5 - density * 1.5, 0.12, 1.0);
+    float lit = clamp(1.0 + (noise.g - 0.5) * 0.12 - density * 2.3, 0.12, 1.0);
     vec3 cloud = u_skylight * 0.75 + u_horizon * 0.15 + u_sunlight * (lit * (0.42 + 0.5 * halo));
     float cover = smoothstep(0.0, 0.16, density) * smoothstep(0.015, 0.22, direction.y) * min(u_clouds * 20.0, 1.0);
     color = mix(color, cloud, cover);

@@ -6,8 +6,26 @@ out vec4 o_color;
 uniform sampler2D u_texture;
 uniform vec3 u_blend_color;
 
+#if Atlas
+uniform vec4 u_atlas;
+uniform vec2 u_atlas_pixel;
+
+// See atlas.rs. A float's bits grow as its logarithm does: 2²¹ of them to each eighth of a level of this square.
+vec4 texel_at(vec2 uv) {
+    vec2 across = dFdx(uv), down = dFdy(uv);
+    float footprint = min(max(dot(across, across), dot(down, down)), 1.0) * (u_atlas.x * u_atlas.x);
+    int eighths = (floatBitsToInt(max(footprint, 1.0)) - 0x3f800000 + int(u_atlas.z * 2097152.0)) >> 21;
+    int level = eighths >> 3;
+    float side = intBitsToFloat(floatBitsToInt(u_atlas.x) - (level << 23));
+    vec2 corner = vec2(2.0 * (u_atlas.x - side + float(level)), float(eighths & 7) * u_atlas.y) + 1.0;
+    return texture(u_texture, (corner + (u_atlas.w > 0.0 ? fract(uv) : clamp(uv, 0.0, 1.0)) * side) * u_atlas_pixel);
+}
+#else
+#define texel_at(uv) texture(u_texture, uv)
+#endif
+
 vec4 textured(vec4 color, vec2 uv) {
-    vec4 texel = texture(u_texture, uv);
+    vec4 texel = texel_at(uv);
 #if !TextureAlpha
     texel.a = 1.0;
 #elif Replace

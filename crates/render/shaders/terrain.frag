@@ -3,7 +3,12 @@
 in vec3 v_position;
 in vec2 v_paint_uv, v_uv;
 
+#if Dense
+in vec4 v_paint;
+#else
 uniform sampler2D u_paint;
+#define v_paint texture(u_paint, v_paint_uv)
+#endif
 uniform mat3 u_normals;
 uniform vec4 u_color;
 
@@ -14,7 +19,7 @@ void main() {
     vec4 color = vec4(1.0);
 #endif
 #if Lit || Daylit
-    vec3 normal = texture(u_paint, v_paint_uv).xyz * 2.0 - 1.0;
+    vec3 normal = v_paint.xyz * 2.0 - 1.0;
 #if Moved
     normal = normalize(u_normals * normal);
 #endif

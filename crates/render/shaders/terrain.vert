@@ -7,10 +7,22 @@ uniform float u_skirt;
 out vec3 v_position;
 out vec2 v_paint_uv, v_uv;
 
+#if Dense
+// There is a vertex at each pixel of the paint, so reading it here spares doing so at every pixel.
+uniform sampler2D u_paint, u_relief, u_weights, u_more_weights;
+out vec4 v_paint, v_relief, v_weights, v_more_weights;
+#endif
+
 void main() {
     vec3 local = position_hem.xyz;
     local.y -= position_hem.w * u_skirt;
     v_paint_uv = local.xz * u_paint_uv.xy + u_paint_uv.zw;
+#if Dense
+    v_paint = textureLod(u_paint, v_paint_uv, 0.0);
+    v_relief = textureLod(u_relief, v_paint_uv, 0.0);
+    v_weights = textureLod(u_weights, v_paint_uv, 0.0);
+    v_more_weights = textureLod(u_more_weights, v_paint_uv, 0.0);
+#endif
     v_uv = local.xz * u_texture_uv.xy + u_texture_uv.zw;
     v_position = (u_model * vec4(local, 1.0)).xyz;
     gl_Position = u_to_clip * vec4(v_position, 1.0);

@@ -15,8 +15,8 @@ use crate::outdoors::{Outdoors, PERIOD};
 use crate::pass::{Pass, Uniform};
 use crate::programs::{Feature, Shader, Variant};
 
-/// Paint whose pixels span more than this on screen is sharpened with noise.
-const SHARP_PIXELS: f64 = 4.0;
+/// Paint is sharpened with noise out to this many cells for each metre of the detail range.
+const SHARP_CELLS: f64 = 1.4;
 
 const PAINTS: [&str; 4] = ["u_paint", "u_relief", "u_weights", "u_more_weights"];
 
@@ -32,13 +32,16 @@ impl Pass<'_> {
             material.variant.with(Feature::Moved, item.to_world.fixed_view::<3, 3>(0, 0) != Matrix3::identity());
         let (patches, texture, normals) = (landscape.lod.patches(), material.texture(), [normal_matrix(item)]);
         let reverses = landscape.appearance.blend != Blend::Replace;
+        let mut primed = None;
         for at in 0..patches.len() {
             let patch = &patches[if reverses { patches.len() - 1 - at } else { at }];
             let (origin, [x, z]) = (patch.mesh.origin(), landscape.repeat);
             // Two repeats, in case the texture is mirrored.
             let uv = [x.recip(), z.recip(), (origin.x / x) % 2.0, (origin.z / z) % 2.0];
             let own = [("u_texture_uv", Vec4(uv.map(|term| term as f32)))];
-            let once: [&[Uniform]; 2] = if at == 0 { [material.values(), &normals] } else { [&[], &[]] };
+            let variant = variant.with(Feature::Dense, patch.mesh.has_every_sample());
+            let once: [&[Uniform]; 2] =
+                if primed.replace(variant) != Some(variant) { [material.values(), &normals] } else { [&[], &[]] };
             self.draw_patch(item, patch, variant, [once[0], once[1], texture.as_slice(), &own], &material)?;
         }
         Ok(())
@@ -71,7 +74,7 @@ impl Pass<'_> {
         }
         let (columns, relief) = (columns.as_chunks().0, relief.as_chunks().0);
         let (sharp_range, detail_range) =
-            (spacing * f64::from(self.focal) / SHARP_PIXELS, f64::from(settings.detail_range));
+            (spacing * f64::from(settings.detail_range) * SHARP_CELLS, f64::from(settings.detail_range));
         let values = [
             ("u_means", Mat4(columns[0])),
             ("u_more_means", Mat4(columns[1])),
@@ -85,7 +88,9 @@ impl Pass<'_> {
         for patch in landscape.lod.patches() {
             let bounds = patch.bounds.transformed(item.to_world);
             let distance = bounds.distance_to(self.eye);
-            let variant = (Variant::new(Shader::Ground).with(Feature::Daylit, true))
+            let is_dense = patch.mesh.has_every_sample() && distance < detail_range;
+            let variant = (Variant::new(Shader::Ground).with(Feature::Daylit, true).with(Feature::Dense, is_dense))
+                .with(Feature::Mixed, ground.layers.len() > 1)
                 .with(Feature::Layered, distance < sharp_range.max(detail_range))
                 .with(Feature::Detailed, distance < detail_range)
                 .with(Feature::Shadowed, outdoors.has_shadows && distance < detail_range)

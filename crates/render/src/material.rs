@@ -11,6 +11,7 @@ use upland_mesh::{Channels, Wrap};
 use upland_scene::{Appearance, Blend, Culling, Filter, Fog, Item, LightKind, Shading, TextureFunction, Winding};
 
 use crate::Error;
+use crate::atlas::Atlas;
 use crate::pass::{Pass, Uniform};
 use crate::programs::{Feature, Shader, Variant};
 use crate::resources::Levels;
@@ -21,7 +22,7 @@ const LIGHTS: [&str; 8] =
 pub(crate) struct Material {
     pub(crate) variant: Variant,
     pub(crate) parameters: DrawParameters<'static>,
-    values: [Uniform<'static>; 6 + LIGHTS.len()],
+    values: [Uniform<'static>; 8 + LIGHTS.len()],
     texture: Option<(Rc<Texture2d>, SamplerBehavior)>,
 }
 
@@ -53,7 +54,7 @@ impl Material {
 
     /// These stay set in a program, so a run of draws needs them only once.
     pub(crate) fn values(&self) -> &[Uniform<'static>] {
-        &self.values[..6 + usize::from(self.variant.lights[1])]
+        &self.values[..8 + usize::from(self.variant.lights[1])]
     }
 
     pub(crate) fn texture(&self) -> Option<Uniform<'_>> {
@@ -80,6 +81,17 @@ impl Material {
             None if appearance.blend == Blend::Replace => Levels::One,
             _ => Levels::Smooth,
         };
+        let (gpu, settings) = (pass.gpu, pass.gpu.settings);
+        if let Some(atlas) = Atlas::of(texture).filter(|_| settings.mipmap_atlases && settings.anisotropy <= 1) {
+            let (layout, pixel) = atlas.uniforms();
+            (self.values[6], self.values[7]) = (("u_atlas", Vec4(layout)), ("u_atlas_pixel", Vec2(pixel)));
+            self.variant = self.variant.with(Feature::Atlas, true);
+            self.texture = Some((
+                gpu.resources.atlas(&gpu.gl, &texture.image, levels, atlas)?,
+                sampler(Filter::Linear, None, [Wrap::Clamp; 2]),
+            ));
+            return Ok(());
+        }
         let mut sampler = sampler(texture.filter, texture.mipmaps, texture.wrap);
         if texture.mipmaps == Some(Filter::Linear) {
             sampler.max_anisotropy = pass.gpu.settings.anisotropy.max(1);
@@ -119,7 +131,7 @@ impl Material {
             let place =
                 (placed.to_world.column(3).xyz() - pass.eye.coords).cast::<f32>().push(range.powi(-2).min(1e12));
             let color = nalgebra::Vector3::from(placed.light.color).push(0.0);
-            self.values[6 + at] = (LIGHTS[at], Mat4([color.into(), back.into(), place.into(), [0.0; 4]]));
+            self.values[8 + at] = (LIGHTS[at], Mat4([color.into(), back.into(), place.into(), [0.0; 4]]));
             self.variant.lights[0] += u8::from(placed.light.kind == LightKind::Directional);
             self.variant.lights[1] += 1;
         }

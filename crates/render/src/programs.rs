@@ -48,9 +48,12 @@ pub(crate) enum Feature {
     Detailed,
     Tinted,
     Moved,
+    Dense,
+    Mixed,
+    Atlas,
 }
 
-const FEATURES: [Feature; 23] = {
+const FEATURES: [Feature; 26] = {
     use Feature::*;
     [
         Lit,
@@ -76,6 +79,9 @@ const FEATURES: [Feature; 23] = {
         Detailed,
         Tinted,
         Moved,
+        Dense,
+        Mixed,
+        Atlas,
     ]
 };
 

@@ -35,6 +35,9 @@ pub struct Settings {
     pub samples: u32,
     /// Anisotropic filtering of trilinear textures; 1 is none.
     pub anisotropy: u16,
+    /// Whether mipmaps are blended ahead of time and chosen by the shader. The picture is the same,
+    /// and a software rasteriser draws it much sooner. A GPU gains nothing.
+    pub mipmap_atlases: bool,
     /// Pixels along the shadow map.
     pub shadow_pixels: u32,
     /// Metres within which ground layers show their textures and take shadows.
@@ -45,7 +48,14 @@ pub struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { samples: 1, anisotropy: 1, shadow_pixels: 1024, detail_range: 90.0, wireframe: false }
+        Self {
+            samples: 1,
+            anisotropy: 1,
+            mipmap_atlases: true,
+            shadow_pixels: 1024,
+            detail_range: 70.0,
+            wireframe: false,
+        }
     }
 }
 

@@ -17,6 +17,7 @@ use upland_mesh::{Batch, Geometry, Image, Paint, PatchMesh};
 use upland_scene::{GroundLayers, NodeId};
 
 use crate::Error;
+use crate::atlas::Atlas;
 use crate::error::OrDriver;
 
 /// Layouts that match the mesh crate's, under the names that the shaders use.
@@ -94,6 +95,12 @@ pub(crate) enum Levels {
     CutOut(u8),
 }
 
+impl Levels {
+    fn of(self, image: &Image) -> Vec<Image> {
+        image.mipmaps(if let Self::CutOut(threshold) = self { Some(f32::from(threshold) / 255.0) } else { None })
+    }
+}
+
 pub(crate) struct Instances {
     pub(crate) buffer: VertexBuffer<Instance>,
     revision: std::cell::Cell<u64>,
@@ -108,7 +115,7 @@ pub(crate) type Buffers<V, I> = (VertexBuffer<V>, IndexBuffer<I>);
 pub(crate) struct Resources {
     geometries: Copies<Geometry, Buffers<Vertex, u32>>,
     patches: Copies<PatchMesh, Buffers<PatchVertex, u16>>,
-    textures: Copies<Image, Texture2d, Levels>,
+    textures: Copies<Image, Texture2d, (Levels, Option<Atlas>)>,
     paints: Copies<Paint, Vec<Texture2d>>,
     layers: Copies<GroundLayers, Texture2dArray>,
     /// With whether each was drawn since the last sweep.
@@ -143,7 +150,17 @@ impl Resources {
     }
 
     pub(crate) fn texture(&self, gl: &Rc<Context>, image: &Arc<Image>, levels: Levels) -> Result<Rc<Texture2d>, Error> {
-        self.textures.get(image, levels, || texture(gl, image, levels))
+        self.textures.get(image, (levels, None), || texture(gl, image, levels))
+    }
+
+    pub(crate) fn atlas(
+        &self,
+        gl: &Rc<Context>,
+        image: &Arc<Image>,
+        levels: Levels,
+        atlas: Atlas,
+    ) -> Result<Rc<Texture2d>, Error> {
+        self.textures.get(image, (levels, Some(atlas)), || texture(gl, &atlas.lay_out(&levels.of(image)), Levels::One))
     }
 
     pub(crate) fn paint(&self, gl: &Rc<Context>, paint: &Arc<Paint>) -> Result<Rc<Vec<Texture2d>>, Error> {
@@ -214,11 +231,10 @@ fn raw(image: &Image) -> RawImage2d<'_, u8> {
 fn texture(gl: &Rc<Context>, image: &Image, levels: Levels) -> Result<Texture2d, Error> {
     let limit = gl.get_capabilities().max_texture_size as u32;
     let image = sized(image, image.width().min(limit), image.height().min(limit));
-    let mipmaps = match levels {
-        Levels::One => return Texture2d::with_format(gl, raw(&image), U8U8U8U8, MipmapsOption::NoMipmap).or_driver(),
-        Levels::Smooth => image.mipmaps(None),
-        Levels::CutOut(threshold) => image.mipmaps(Some(f32::from(threshold) / 255.0)),
-    };
+    if levels == Levels::One {
+        return Texture2d::with_format(gl, raw(&image), U8U8U8U8, MipmapsOption::NoMipmap).or_driver();
+    }
+    let mipmaps = levels.of(&image);
     let texture = Texture2d::with_format(gl, raw(&mipmaps[0]), U8U8U8U8, MipmapsOption::EmptyMipmaps).or_driver()?;
     for (level, image) in (1..).zip(&mipmaps[1..]) {
         let whole = Rect { left: 0, bottom: 0, width: image.width(), height: image.height() };

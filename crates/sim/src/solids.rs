@@ -36,7 +36,7 @@ pub(crate) fn furnish(physics: &mut Physics, world: &World) -> Result<Vec<Fixtur
     }
     let settings = world.settings();
     physics.set_terrain(world.terrain().clone());
-    physics.set_budget((settings.view.memory as usize).saturating_mul(1 << 16));
+    physics.set_budget(settings.view.budget() / 16);
     physics.water_level = settings.water.as_ref().map(|water| water.level);
     for (plants, kind) in world.plants().iter().zip(&settings.foliage) {
         match kind.solid {

@@ -64,7 +64,7 @@ impl Overrides {
         let view = &mut settings.view;
         (view.look, view.quality) = (self.look.unwrap_or(view.look), self.quality.unwrap_or(view.quality));
         (view.pixel_error, view.fov) = (self.pixel_error.unwrap_or(view.pixel_error), self.fov.unwrap_or(view.fov));
-        (view.hour, view.memory) = (self.hour.unwrap_or(view.hour), self.memory.unwrap_or(view.memory));
+        (view.hour, view.memory) = (self.hour.unwrap_or(view.hour), self.memory.or(view.memory));
         if self.start.is_some() {
             (settings.walker.start, settings.walker.yaw) = (self.start, None);
         }

@@ -256,8 +256,8 @@ table! {
         pixel_error: f64 = 2.0,
         /// From the top of the picture to the bottom.
         fov: f64 = 60.0,
-        /// MiB of tiles, meshes, GPU buffers, trees and colliders to keep.
-        memory: u32 = 256,
+        /// MiB of tiles, meshes, GPU buffers, trees and colliders to keep. Without it, what suits the look.
+        memory: Option<u32> = None,
         /// The time of day, from 0 to 24.
         hour: f32 = 9.5,
         /// The share of the sky with cloud.
@@ -266,6 +266,13 @@ table! {
         wind: f32 = 1.0,
         /// The distance at which haze hides half. Without it, one that suits the map.
         visibility: Option<f32> = None,
+    }
+}
+
+impl View {
+    /// The memory to keep, in bytes.
+    pub fn budget(&self) -> usize {
+        (self.memory.unwrap_or(if self.look == Look::Rich { 320 } else { 112 }) as usize).saturating_mul(1 << 20)
     }
 }
 

@@ -87,7 +87,7 @@ impl Settings {
         within("step_height", walker.step_height, 0.0..=walker.height / 2.0, "from 0 to half the walker's height")?;
         within("pixel_error", view.pixel_error, 0.05..=100.0, "from 0.05 to 100 pixels")?;
         within("fov", view.fov, 1.0..=150.0, "from 1 to 150 degrees")?;
-        within("memory", view.memory, 1..=1 << 20, "from 1 to 1,048,576 MiB")?;
+        within("memory", view.memory.unwrap_or(1), 1..=1 << 20, "from 1 to 1,048,576 MiB")?;
         within("hour", view.hour, 0.0..=24.0, "from 0 to 24")?;
         within("clouds", view.clouds, 0.0..=1.0, "from 0 to 1")?;
         within("wind", view.wind, 0.0..=4.0, "from 0 to 4")?;

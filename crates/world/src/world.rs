@@ -154,7 +154,7 @@ impl World {
             factor => Terrain::new(Refined::new(source.clone(), factor, settings.seed)?),
         };
         // Tiles get a quarter of the memory; meshes, trees and colliders have the rest.
-        let budget = (settings.view.memory as usize).saturating_mul(1 << 18);
+        let budget = settings.view.budget() / 4;
         source.set_budget(budget / 4);
         terrain.set_budget(if settings.terrain.refine == 1 { budget } else { budget - budget / 4 });
 

@@ -19,6 +19,9 @@ use upland_mesh::{Image, Model};
 const SEED: u32 = 7;
 const SAMPLES: u32 = 1025;
 
+/// At the edge of a wood, with the mountain ahead.
+const START: &str = "start = [1900, 3500]\nyaw = 0";
+
 /// A file's name, and what makes it.
 type Recipe<T> = (&'static str, fn() -> T);
 
@@ -56,10 +59,10 @@ pub(crate) fn make(folder: &Path) -> Result<()> {
 
     let scratch = tempfile::tempdir()?;
     upland_world::create_folder(scratch.path(), SEED, SAMPLES)?;
-    for name in ["world.toml", "height.png"] {
-        save(&folder.join(name), &std::fs::read(scratch.path().join(name))?)?;
-    }
-    Ok(())
+    save(&folder.join("height.png"), &std::fs::read(scratch.path().join("height.png"))?)?;
+    let settings = std::fs::read_to_string(scratch.path().join("world.toml"))?;
+    let lines = settings.lines().map(|line| if line.starts_with("# start =") { START } else { line });
+    save(&folder.join("world.toml"), (lines.collect::<Vec<_>>().join("\n") + "\n").as_bytes())
 }
 
 pub(crate) fn save(path: &Path, bytes: &[u8]) -> Result<()> {
