@@ -28,12 +28,16 @@ pub(crate) fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
     (1..).zip(text.split(end).map(|line| line.trim_end_matches(['\r', '\x1a', '\0'])))
 }
 
-/// Whether a line is blank, a comment, or an empty row of a spreadsheet.
+/// Whether a line is blank, a comment, a code fence, or an empty row of a spreadsheet.
 pub(crate) fn is_empty(line: &str) -> bool {
     let rest = line.trim_start_matches(|letter: char| {
         letter.is_whitespace() || matches!(letter, ',' | ';' | '|' | '"' | '\u{feff}')
     });
-    rest.is_empty() || rest.starts_with('#')
+    // A spreadsheet's error looks like a comment, but stands where a value should.
+    let is_error = || {
+        ["#N/A", "#VALUE!", "#REF!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!"].iter().any(|error| rest.starts_with(error))
+    };
+    rest.is_empty() || rest.starts_with("```") || rest.starts_with('#') && !is_error()
 }
 
 /// What lies between fields.

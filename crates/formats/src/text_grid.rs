@@ -29,6 +29,10 @@ pub(crate) fn read(input: &Input, format: Format) -> Result<Decoded, Error> {
         matches!(reader.read(line), Ok(None)) && !is_empty(line) && reader.finish().is_ok()
     });
     let separator = Separator::of(line);
+    let has_header = lines(&text).take(first - 1).any(|(_, title)| separator.split(title).count() == 2);
+    if has_header && separator.split(line).count() == 2 {
+        return Err(at_line(first)("there are two columns, but points need three: give x,y,z".into()));
+    }
     if has_names || (separator.split(line).filter(|field| !field.is_empty()).count() == 3 && rows.nth(3).is_some()) {
         read_points(&text)
     } else {

@@ -162,6 +162,8 @@ fn what_cannot_be_read_says_why() {
         ("a.asc", GRID.replace("ncols 3", "ncols 60000"), "header claims"),
         ("a.asc", GRID.replace("2 3\n4", "2\n3 4"), "line 7: the row has 2 values"),
         ("a.asc", GRID.replace("cellsize", "celsize"), "`celsize` is not a header"),
+        ("a.csv", "x,y\n1,2\n3,4\n".into(), "points need three"),
+        ("a.csv", POINTS.replace("\n5,", "\n#REF!,"), "line 6: `#REF!` is not a number"),
         ("a.png", "<!DOCTYPE html>".into(), "web page"),
         ("a.raw", "\0".repeat(24_000), "--raw-size"),
     ];

@@ -79,6 +79,9 @@ fn tidy(line: &str, has_begun: &mut bool) -> String {
         .replace('\u{a0}', " ")
         .replace('\u{2212}', "-")
         .replace(['\u{feff}', '\x1a'], "");
+    if line.starts_with("```") {
+        return String::new();
+    }
     let Some((key, value)) = line.split_once('=').filter(|(key, _)| !key.contains('#')) else {
         *has_begun |= line.trim_start().starts_with('[')
             || TOP_KEYS.iter().any(|key| line.trim_start().to_lowercase().starts_with(key));
