@@ -63,8 +63,9 @@ pub(super) fn run(bench: &Bench) -> Result<()> {
             )?);
             plain.push(ours("plain", "false")?);
             rich.push(ours("rich", "false")?);
-            // Mesa's do-nothing driver leaves only our own work, and that of its API.
-            idle.push(ours("plain", "true")?);
+            // Mesa's do-nothing driver leaves only our own work, and that of its API. Some versions
+            // of it crash on forests, and the figure is then not a number.
+            idle.extend(ours("plain", "true").ok());
         }
         println!(
             "\n{side} x {side}, {trees} trees\n{:18}{:>10}{:>10}{:>8}{:>10}",
