@@ -8,7 +8,7 @@ use crate::detect::detect;
 use crate::fill::Survey;
 use crate::geo::System;
 use crate::raster::{Decoded, Meaning, Raster};
-use crate::{Assumption, Error, Format, Input, Options, Report, Voids, Warning};
+use crate::{Assumption, Error, Format, Input, Options, Report, Scaling, Voids, Warning};
 
 /// Values that surveys use for voids, often without saying so. No ground on Earth is so low.
 const USUAL_VOIDS: [f32; 6] = [-9999.0, -32767.0, -32768.0, -99999.0, -999_999.0, -9_999_999.0];
@@ -21,9 +21,6 @@ const DEFAULT_RELIEF: f64 = 0.15;
 pub struct Heightmap {
     raster: Raster,
     layout: Layout,
-    /// Metres are `value · scale + offset`.
-    scale: f64,
-    offset: f64,
     /// Whether columns, and rows, are stored in reverse.
     is_reversed: [bool; 2],
     holes: Option<Survey>,
@@ -126,18 +123,20 @@ impl Heightmap {
         let mut report = Report {
             format,
             height_span: [0.0; 2],
+            scaling: Scaling::default(),
             voids: survey.voids(),
             has_elevations: true,
             assumptions,
             warnings,
         };
         let (scale, offset) = to_metres(meaning, survey.span, layout, options, &mut report);
+        report.scaling = Scaling { scale, offset };
         if report.assumptions.contains(&Assumption::HeightsInMetres)
             && placing.is_some_and(|placing| matches!(placing.system, System::Projected(unit) if unit < 0.5))
         {
             report.warnings.push(Warning::FeetOnMap);
         }
-        let [a, b] = survey.span.map(|value| (f64::from(value) * scale + offset) as f32);
+        let [a, b] = survey.span.map(|value| report.scaling.metres(value));
         report.height_span = [a.min(b), a.max(b)];
         if let Some(&height) = report.height_span.iter().find(|height| height.is_nan() || height.abs() > 1e6) {
             return Err(report.warnings.iter().find(|warning| matches!(warning, Warning::ByteOrder(_))).map_or(
@@ -152,11 +151,10 @@ impl Heightmap {
             Voids::Sea if scale != 0.0 => survey.set_voids(&mut raster, (-offset / scale) as f32)?,
             _ => survey.fill(&mut raster)?,
         }
-        raster.shrink(survey.span[0]);
         let holes = (options.voids == Voids::Holes && report.voids > 0).then_some(survey);
         let step = placing.map_or([1.0, -1.0], |placing| placing.step);
         let is_reversed = [step[0] < 0.0, (step[1] > 0.0) != options.flip_rows];
-        Ok(Self { raster, layout, scale, offset, is_reversed, holes, report, files: Vec::new() })
+        Ok(Self { raster, layout, is_reversed, holes, report, files: Vec::new() })
     }
 
     /// Where a run of `count` samples from `at` begins in the raster.
@@ -226,8 +224,9 @@ impl Samples for Heightmap {
         if self.is_reversed[0] {
             out.reverse();
         }
-        if (self.scale, self.offset) != (1.0, 0.0) {
-            out.iter_mut().for_each(|value| *value = (f64::from(*value) * self.scale + self.offset) as f32);
+        let scaling = self.report.scaling;
+        if scaling != Scaling::default() {
+            out.iter_mut().for_each(|value| *value = scaling.metres(*value));
         }
         Ok(())
     }

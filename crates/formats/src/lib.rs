@@ -79,7 +79,7 @@ pub use input::Input;
 #[cfg(feature = "models")]
 pub use mesh_export::{write_glb, write_obj};
 pub use options::{Encoding, HeightUnit, MapUnit, Options, RawType, Voids};
-pub use report::{Assumption, Report, Warning};
+pub use report::{Assumption, Report, Scaling, Warning};
 pub use table::{Column, TableReader, read_table};
 #[cfg(feature = "models")]
 pub use texture::{read_texture, write_png};

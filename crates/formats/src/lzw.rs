@@ -25,38 +25,49 @@ impl Lzw {
         if length > crate::tiff::MAX_CHUNK {
             return Err(crate::tiff::failed(::tiff::TiffError::LimitsExceeded));
         }
-        let mut plain = unpack(packed, length)?;
-        let (mut values, mut words) = (Vec::with_capacity(wanted * size[1] as usize), Vec::with_capacity(wanted));
-        for row in plain.chunks_mut(stored * self.bytes) {
-            let join = |word: u64, byte: &u8| word << 8 | u64::from(*byte);
+        let (plain, wanted) = (unpack(packed, length)?, [wanted, stored]);
+        Ok(match (self.meaning, self.bytes) {
+            (Meaning::Float, 8) => self.values::<8>(plain, wanted, |word| f64::from_bits(word) as f32),
+            (Meaning::Float, _) => self.values::<4>(plain, wanted, |word| f32::from_bits(word as u32)),
+            (Meaning::Signed { .. }, 1) => self.values::<1>(plain, wanted, |word| (word as i8).into()),
+            (Meaning::Signed { .. }, 2) => self.values::<2>(plain, wanted, |word| (word as i16).into()),
+            (Meaning::Signed { .. }, 4) => self.values::<4>(plain, wanted, |word| word as i32 as f32),
+            (Meaning::Signed { .. }, _) => self.values::<8>(plain, wanted, |word| word as i64 as f32),
+            (_, 1) => self.values::<1>(plain, wanted, |word| (word as u8).into()),
+            (_, 2) => self.values::<2>(plain, wanted, |word| (word as u16).into()),
+            (_, 4) => self.values::<4>(plain, wanted, |word| word as u32 as f32),
+            _ => self.values::<8>(plain, wanted, |word| word as f32),
+        })
+    }
+
+    /// The first `wanted` of the `stored` values in each row. `value` must ignore bits above its own.
+    fn values<const BYTES: usize>(
+        self,
+        mut plain: Vec<u8>,
+        [wanted, stored]: [usize; 2],
+        value: impl Fn(u64) -> f32,
+    ) -> Vec<f32> {
+        let join = |word: u64, byte: &u8| word << 8 | u64::from(*byte);
+        let (mut values, mut words) = (Vec::with_capacity(plain.len() / BYTES), Vec::with_capacity(wanted));
+        for row in plain.chunks_mut(stored * BYTES) {
             words.clear();
             if self.predictor == 3 {
                 (self.bands..row.len()).for_each(|at| row[at] = row[at].wrapping_add(row[at - self.bands]));
-                words.extend((0..wanted).map(|at| row[at..].iter().step_by(stored).fold(0, join)));
+                words.extend((0..wanted).map(|at| (0..BYTES).map(|plane| &row[plane * stored + at]).fold(0, join)));
+            } else if self.is_big_endian {
+                words.extend(row.as_chunks::<BYTES>().0[..wanted].iter().map(|bytes| bytes.iter().fold(0, join)));
             } else {
-                let word = |bytes: &[u8]| {
-                    if self.is_big_endian { bytes.iter().fold(0, join) } else { bytes.iter().rev().fold(0, join) }
-                };
-                words.extend(row.chunks_exact(self.bytes).take(wanted).map(word));
+                words.extend(row.as_chunks::<BYTES>().0[..wanted].iter().map(|bytes| bytes.iter().rev().fold(0, join)));
             }
-            if self.predictor == 2 {
-                (self.bands..wanted).for_each(|at| words[at] = words[at].wrapping_add(words[at - self.bands]));
+            for band in (0..self.bands).filter(|_| self.predictor == 2) {
+                words[band..].iter_mut().step_by(self.bands).fold(0, |total: u64, word| {
+                    *word = word.wrapping_add(total);
+                    *word
+                });
             }
-            values.extend(words.iter().map(|&word| self.value(word)));
+            values.extend(words.iter().map(|&word| value(word)));
         }
-        Ok(values)
-    }
-
-    /// Bits above the value's own are ignored.
-    #[inline]
-    fn value(self, word: u64) -> f32 {
-        let spare = 64 - 8 * self.bytes;
-        match (self.meaning, self.bytes) {
-            (Meaning::Float, 8) => f64::from_bits(word) as f32,
-            (Meaning::Float, _) => f32::from_bits(word as u32),
-            (Meaning::Signed { .. }, _) => ((word << spare) as i64 >> spare) as f32,
-            _ => (word << spare >> spare) as f32,
-        }
+        values
     }
 }
 

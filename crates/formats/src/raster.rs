@@ -18,11 +18,13 @@ const MOST_IN_MEMORY: u64 = 1 << 25;
 pub(crate) struct Raster {
     size: [u32; 2],
     store: Store,
+    /// Samples up to the last one written.
+    written: usize,
 }
 
 enum Store {
     Memory(Vec<f32>),
-    /// Whole numbers above this least one, in half the memory.
+    /// Whole numbers above this least one, in half the memory. A raster starts so, as most files allow.
     Short(f32, Vec<u16>),
     File(File),
 }
@@ -39,12 +41,12 @@ impl Raster {
     pub(crate) fn new(size: [u32; 2]) -> Result<Self, Error> {
         let count = u64::from(size[0]) * u64::from(size[1]);
         if count <= MOST_IN_MEMORY {
-            return Ok(Self { size, store: Store::Memory(vec![0.0; count as usize]) });
+            return Ok(Self { size, store: Store::Short(0.0, vec![0; count as usize]), written: 0 });
         }
         let file = tempfile::tempfile()
             .and_then(|file| file.set_len(count * 4).map(|()| file))
             .map_err(in_temporary_folder)?;
-        Ok(Self { size, store: Store::File(file) })
+        Ok(Self { size, store: Store::File(file), written: 0 })
     }
 
     pub(crate) fn size(&self) -> [u32; 2] {
@@ -75,7 +77,14 @@ impl Raster {
         let at = self.index(column, row, values.len())?;
         match &mut self.store {
             Store::Memory(all) => all[at as usize..][..values.len()].copy_from_slice(values),
-            Store::Short(..) => return Err(io::Error::from(io::ErrorKind::Unsupported).into()),
+            Store::Short(least, all) => {
+                if !values.iter().fold(true, |all, &value| all & (*least + f32::from(short(value - *least)) == value)) {
+                    self.widen();
+                    return self.write(column, row, values);
+                }
+                all[at as usize..].iter_mut().zip(values).for_each(|(out, &value)| *out = short(value - *least));
+                self.written = self.written.max(at as usize + values.len());
+            }
             Store::File(file) => file
                 .seek(SeekFrom::Start(at * 4))
                 .and_then(|_| file.write_all(cast_slice(values)))
@@ -84,14 +93,16 @@ impl Raster {
         Ok(())
     }
 
-    /// Halves its memory if that loses nothing, as with most 16-bit files. It is then read-only.
-    pub(crate) fn shrink(&mut self, least: f32) {
-        let Store::Memory(values) = &self.store else { return };
-        let short = |value: f32| (value - least) as u16;
-        let is_exact =
-            |row: &[f32]| row.iter().fold(true, |all, &value| all & (least + f32::from(short(value)) == value));
-        if values.chunks(4096).all(is_exact) {
-            self.store = Store::Short(least, values.iter().copied().map(short).collect());
+    /// From unsigned to signed whole numbers if those so far allow it, and else to floats.
+    fn widen(&mut self) {
+        let Store::Short(least, all) = &mut self.store else { return };
+        if *least == 0.0 && all[..self.written].iter().fold(0, |bits, value| bits | value) < 0x8000 {
+            all[..self.written].iter_mut().for_each(|value| *value += 0x8000);
+            *least = i16::MIN.into();
+        } else {
+            let mut floats = vec![0.0; all.len()];
+            floats.iter_mut().zip(&all[..self.written]).for_each(|(out, &value)| *out = *least + f32::from(value));
+            self.store = Store::Memory(floats);
         }
     }
 
@@ -106,6 +117,12 @@ impl Raster {
         }
         Ok(u64::from(row) * u64::from(self.size[0]) + u64::from(column))
     }
+}
+
+/// Right for whole numbers that fit. Adding 2²³ leaves one in the low bits; unlike a cast, that vectorises.
+#[inline]
+fn short(value: f32) -> u16 {
+    (value + 8_388_608.0).to_bits() as u16
 }
 
 fn in_temporary_folder(error: io::Error) -> Error {
@@ -150,5 +167,25 @@ pub(crate) fn require_room([columns, rows]: [u64; 2], bytes: u64, most_per_byte:
         Err(Error::Overclaimed { columns, rows, bytes })
     } else {
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn earlier_rows_survive_each_change_of_store() {
+        for rows in [[[3.0, 9.0], [-5.0, 32767.0], [0.5, 7.0]], [[3.0, 65535.0], [-5.0, 1.0], [65536.0, -32769.0]]] {
+            let mut raster = Raster::new([2, 3]).unwrap();
+            for count in 0..3 {
+                raster.write(0, count as u32, &rows[count]).unwrap();
+                for (row, expected) in (0..).zip(&rows[..=count]) {
+                    let mut line = [0.0; 2];
+                    raster.read(0, row, &mut line).unwrap();
+                    assert_eq!(&line, expected);
+                }
+            }
+        }
     }
 }

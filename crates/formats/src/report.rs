@@ -12,6 +12,8 @@ pub struct Report {
     pub format: Format,
     /// The lowest and highest sample in metres, voids left out.
     pub height_span: [f32; 2],
+    /// How the file's values became metres.
+    pub scaling: Scaling,
     /// How many samples were missing.
     pub voids: u64,
     /// Whether the heights are above sea level, rather than fractions of a range.
@@ -20,6 +22,30 @@ pub struct Report {
     pub assumptions: Vec<Assumption>,
     /// Likely mistakes.
     pub warnings: Vec<Warning>,
+}
+
+/// From a stored value to metres.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Scaling {
+    /// Metres for each step of the value.
+    pub scale: f64,
+    /// Metres at a value of 0.
+    pub offset: f64,
+}
+
+impl Scaling {
+    /// The height that `value` stands for.
+    #[inline]
+    pub fn metres(self, value: f32) -> f32 {
+        (f64::from(value) * self.scale + self.offset) as f32
+    }
+}
+
+impl Default for Scaling {
+    /// Values are metres.
+    fn default() -> Self {
+        Self { scale: 1.0, offset: 0.0 }
+    }
 }
 
 /// Something that neither the file nor the options said. It displays with the option that says it.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-use upland_formats::{Input, write_atomically};
+use upland_formats::{Input, Scaling, write_atomically};
 use upland_heightfield::{Layout, Terrain, Tile, TileKey, TileSource};
 
 use crate::chunk::{self, Writer};
@@ -35,6 +35,8 @@ struct Manifest {
     rows: u32,
     cell_size: [f64; 2],
     height_span: [f32; 2],
+    scale: f64,
+    offset: f64,
     voids: u64,
     has_elevations: bool,
     /// Where the list of the tiles' positions begins.
@@ -68,7 +70,7 @@ impl World {
             let mut index = Vec::with_capacity(keys.len());
             for batch in keys.chunks(BATCH) {
                 let encode =
-                    |&key: &TileKey| chunk::encode(number(layout, key), &tile_codec::encode(&*terrain.tile(key)?));
+                    |&key: &TileKey| chunk::encode(number(layout, key), &tile_codec::encode(&*terrain.tile(key)?, origin.scaling));
                 for bytes in batch.par_iter().map(encode).collect::<Result<Vec<_>, Error>>()? {
                     index.push(writer.put(&bytes)?.to_le_bytes());
                 }
@@ -83,6 +85,8 @@ impl World {
                 rows: layout.rows(),
                 cell_size: layout.cell_size(),
                 height_span: origin.height_span,
+                scale: origin.scaling.scale,
+                offset: origin.scaling.offset,
                 voids: origin.voids,
                 has_elevations: origin.has_elevations,
                 index,
@@ -146,13 +150,15 @@ pub(crate) fn open(
         room -= bytes.len() as u64;
         files.offered.insert(name, bytes.into());
     }
+    let scaling = Scaling { scale: manifest.scale, offset: manifest.offset };
     let origin = Origin {
+        scaling,
         height_span: manifest.height_span,
         voids: manifest.voids,
         has_elevations: manifest.has_elevations,
         report: None,
     };
-    let terrain = Terrain::new(Tiles { input, path: path.into(), layout, index: manifest.index });
+    let terrain = Terrain::new(Tiles { input, path: path.into(), layout, scaling, index: manifest.index });
     Ok((Settings::from_toml(manifest.settings.as_bytes())?, terrain, origin))
 }
 
@@ -160,6 +166,7 @@ struct Tiles {
     input: Input<'static>,
     path: PathBuf,
     layout: Layout,
+    scaling: Scaling,
     index: u64,
 }
 
@@ -175,6 +182,7 @@ impl TileSource for Tiles {
             tile_codec::decode(
                 self.layout,
                 key,
+                self.scaling,
                 &chunk::decode(&self.input, position, number, tile_codec::MAX_LENGTH)?.0,
             )
         };

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use nalgebra::{Isometry3, Vector3};
-use upland_formats::{Heightmap, Input, Report};
+use upland_formats::{Heightmap, Input, Report, Scaling};
 use upland_heightfield::{Refined, Sampled, Subsampled, Terrain};
 use upland_mesh::{Image, Model};
 
@@ -30,6 +30,7 @@ pub struct Origin {
     pub has_elevations: bool,
     /// What reading the heightmap found; `None` for a pack or a game's own terrain.
     pub report: Option<Report>,
+    pub(crate) scaling: Scaling,
 }
 
 /// A prop's settings, its model before scaling, and its pose.
@@ -100,7 +101,7 @@ impl World {
     pub fn new(terrain: Terrain, settings: Settings) -> Result<Self, Error> {
         let bounds = terrain.tile(terrain.layout().root())?.bounds();
         let origin =
-            Origin { height_span: [bounds.lowest, bounds.highest], voids: 0, has_elevations: false, report: None };
+            Origin { height_span: [bounds.lowest, bounds.highest], voids: 0, has_elevations: false, report: None, scaling: Scaling::default() };
         let mut files = Files::default();
         files.folder = Some(PathBuf::new());
         Self::assemble(settings, terrain, origin, files, &Overrides::default())
@@ -254,6 +255,7 @@ fn tiled(map: Heightmap, settings: &Settings) -> Result<(Terrain, Origin), Error
         height_span: report.height_span,
         voids: report.voids,
         has_elevations: report.has_elevations,
+        scaling: report.scaling,
         report: Some(report),
     };
     let terrain = match settings.terrain.resolution {
