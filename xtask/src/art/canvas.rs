@@ -12,6 +12,9 @@ pub(crate) type Color = Vector3<f32>;
 /// From 0 to 1 each way, with y down.
 pub(crate) type Place = Vector2<f32>;
 
+/// The turn from one branch to the next that never lines two up.
+pub(crate) const GOLDEN_TURN: f32 = 0.381_966;
+
 pub(crate) const fn rgb(red: u8, green: u8, blue: u8) -> Color {
     Color::new(red as f32, green as f32, blue as f32)
 }

@@ -1,6 +1,6 @@
 //! Cut-outs of foliage, and bark. Each sprig grows up from the bottom of its picture.
 
-use super::canvas::{Canvas, Color, Dice, Place, heading, ramp, rgb, tiling};
+use super::canvas::{Canvas, Color, Dice, GOLDEN_TURN, Place, heading, ramp, rgb, tiling};
 
 const SIDE: i32 = 256;
 const TWIG: Color = rgb(70, 56, 40);
@@ -48,10 +48,17 @@ pub(crate) fn spruce_bough() -> Canvas {
 }
 
 /// A rounded mass of tufts, each drawn by `tuft` with a brightness that grows towards the front and top.
+/// It nearly fills its picture, since a clear pixel costs as much to draw as a leaf.
 fn spray(seed: u32, tufts: u32, mut tuft: impl FnMut(&mut Canvas, &mut Dice, Place, f32)) -> Canvas {
     let (mut canvas, mut dice) = (Canvas::clear(SIDE), Dice::new(seed));
-    let places: Vec<Place> =
-        (0..tufts).map(|_| Place::new(0.5, 0.48) + dice.heading() * 0.36 * dice.within(0.02, 1.0).sqrt()).collect();
+    let place = |tuft: u32| {
+        // Strides through a sunflower's spiral spread them evenly, and mix near with far.
+        let seed = (tuft * 37 % tufts) as f32;
+        let way = heading(seed * GOLDEN_TURN);
+        let reach = ((seed + 0.5) / tufts as f32).sqrt() * (1.0 + 0.2 * (way.x * way.y).abs());
+        Place::new(0.5, 0.49) + way * 0.375 * reach + dice.heading() * 0.035
+    };
+    let places: Vec<Place> = (0..tufts).map(place).collect();
     for place in places.iter().step_by(4) {
         canvas.stroke([Place::new(0.5, 0.55 + place.y * 0.35), *place], [0.006, 0.003], [TWIG; 2]);
     }
@@ -62,12 +69,12 @@ fn spray(seed: u32, tufts: u32, mut tuft: impl FnMut(&mut Canvas, &mut Dice, Pla
 }
 
 pub(crate) fn pine_spray() -> Canvas {
-    spray(120, 46, |canvas, dice, place, light| {
+    spray(120, 52, |canvas, dice, place, light| {
         let color = dice.color([rgb(56, 84, 52), rgb(84, 106, 56)], 0.08) * light;
         for _ in 0..46 {
             canvas.stroke(
-                [place, place + heading(dice.spread(0.36)) * dice.within(0.05, 0.105)],
-                [0.005, 0.002],
+                [place, place + heading(dice.spread(0.36)) * dice.within(0.06, 0.115)],
+                [0.006, 0.0025],
                 [color * 0.75, color * 1.18],
             );
         }
@@ -90,8 +97,9 @@ pub(crate) fn leaf_spray(seed: u32, tufts: u32, length: f32, colors: [Color; 2])
 
 /// Returns the tip.
 fn stalk(canvas: &mut Canvas, dice: &mut Dice, height: f32, width: f32, tip: Color) -> Place {
-    let (root, base) = (Place::new(0.5 + dice.spread(0.3), 1.0), rgb(74, 96, 42));
-    let lean = (root.x - 0.5) * 0.35 + dice.spread(0.13);
+    let (root, base) = (Place::new(0.5 + dice.spread(0.2) + dice.spread(0.12), 1.0), rgb(66, 88, 40));
+    // A clump is a dome: its outer stalks are shorter, and lean out.
+    let (lean, height) = ((root.x - 0.5) * 0.5 + dice.spread(0.12), height * (1.0 - 6.0 * (root.x - 0.5).powi(2)));
     let at = |t: f32| root + Place::new(lean * t * t, -height * t);
     for [from, to] in [[0.0, 0.3], [0.3, 0.55], [0.55, 0.8], [0.8, 1.0]] {
         canvas.stroke(
@@ -105,9 +113,9 @@ fn stalk(canvas: &mut Canvas, dice: &mut Dice, height: f32, width: f32, tip: Col
 
 pub(crate) fn grass_blades() -> Canvas {
     let (mut canvas, mut dice) = (Canvas::clear(SIDE), Dice::new(130));
-    for _ in 0..85 {
+    for _ in 0..64 {
         let (height, tip) =
-            (0.25 + 0.72 * dice.within(0.0, 1.0).powf(1.6), dice.color([rgb(88, 118, 46), rgb(126, 138, 64)], 0.12));
+            (0.25 + 0.72 * dice.within(0.0, 1.0).powf(1.6), dice.color([rgb(82, 110, 44), rgb(112, 126, 58)], 0.12));
         stalk(&mut canvas, &mut dice, height, 0.0075, tip);
     }
     canvas

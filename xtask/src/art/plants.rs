@@ -5,12 +5,9 @@ use std::f32::consts::{PI, TAU};
 use anyhow::Result;
 use upland_mesh::Model;
 
-use super::canvas::{Canvas, Dice, Place, heading, ramp, rgb, tiling};
+use super::canvas::{Canvas, Dice, GOLDEN_TURN, Place, heading, ramp, rgb, tiling};
 use super::leaves;
 use super::mesh::{Builder, Point, vertex};
-
-/// The turn from one branch to the next that never lines two up.
-const GOLDEN_TURN: f32 = 0.381_966;
 
 fn outwards(turns: f32) -> Point {
     Point::new(heading(turns).x, 0.0, heading(turns).y)
@@ -123,11 +120,11 @@ pub(crate) fn pine() -> Result<Model> {
     let (mut wood, middle) = trunk(0.017, 0.93, 0.014);
     let crown = Crown {
         lobes: 13,
-        cards_per_lobe: 6,
+        cards_per_lobe: 5,
         span: [0.52, 0.92],
         reach: 0.15,
         lobe: [0.1, 0.04],
-        card: 0.135,
+        card: 0.108,
         climb: 0.35,
     };
     let foliage = crown.grow(210, &mut wood, middle).foliage(&leaves::pine_spray())?;
@@ -138,17 +135,17 @@ pub(crate) fn oak() -> Result<Model> {
     let (mut wood, middle) = trunk(0.027, 0.8, 0.016);
     let crown = Crown {
         lobes: 14,
-        cards_per_lobe: 6,
+        cards_per_lobe: 5,
         span: [0.4, 0.84],
         reach: 0.26,
         lobe: [0.15, 0.11],
-        card: 0.25,
+        card: 0.2,
         climb: 0.75,
     };
     let foliage = crown.grow(220, &mut wood, middle).foliage(&leaves::leaf_spray(
         221,
-        62,
-        0.062,
+        68,
+        0.075,
         [rgb(64, 96, 40), rgb(98, 124, 50)],
     ))?;
     Ok(Model::new(vec![foliage, wood.solid(&leaves::furrowed_bark(164, rgb(92, 84, 72)))?]))
@@ -162,13 +159,13 @@ pub(crate) fn birch() -> Result<Model> {
         span: [0.38, 0.9],
         reach: 0.13,
         lobe: [0.08, 0.1],
-        card: 0.17,
+        card: 0.132,
         climb: 1.2,
     };
     let foliage = crown.grow(230, &mut wood, middle).foliage(&leaves::leaf_spray(
         231,
-        52,
-        0.052,
+        62,
+        0.066,
         [rgb(92, 124, 50), rgb(132, 148, 62)],
     ))?;
     Ok(Model::new(vec![foliage, wood.solid(&leaves::birch_bark())?]))
@@ -181,11 +178,11 @@ pub(crate) fn bush() -> Result<Model> {
         span: [0.2, 0.62],
         reach: 0.36,
         lobe: [0.25, 0.2],
-        card: 0.66,
+        card: 0.54,
         climb: 1.0,
     };
     let foliage = crown.grow(240, &mut Builder::default(), |y| Point::y() * y);
-    Ok(Model::new(vec![foliage.foliage(&leaves::leaf_spray(241, 70, 0.058, [rgb(62, 96, 46), rgb(94, 120, 52)]))?]))
+    Ok(Model::new(vec![foliage.foliage(&leaves::leaf_spray(241, 72, 0.07, [rgb(62, 96, 46), rgb(94, 120, 52)]))?]))
 }
 
 /// A ball with flats knocked off it, which keeps close to the dome that physics gives it.
