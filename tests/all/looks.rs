@@ -148,11 +148,11 @@ fn high_quality_draws_the_same_view_more_finely() -> Outcome {
 }
 
 #[test]
-fn mipmap_atlases_draw_what_the_drivers_own_trilinear_filter_does() -> Outcome {
+fn suiting_a_software_rasteriser_leaves_the_picture_as_it_is() -> Outcome {
     let mut studio = studio(&valley("look = 'plain'")?, from_middle(12.0, 20.0, -20.0))?;
-    let [ours, drivers] = [true, false].map(|mipmap_atlases| {
+    let [ours, drivers] = [true, false].map(|suits_software| {
         let mut settings = studio.renderer.settings();
-        settings.mipmap_atlases = mipmap_atlases;
+        settings.suits_software = suits_software;
         studio.renderer.set_settings(settings)?;
         picture(&mut studio)
     });

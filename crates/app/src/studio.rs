@@ -140,7 +140,7 @@ fn settle(mut style: Style, renderer: &mut Renderer) -> Result<Style, Error> {
         }
         _ => {}
     }
-    settings.mipmap_atlases = renderer.is_software();
+    settings.suits_software = renderer.is_software();
     settings.wireframe = renderer.settings().wireframe;
     renderer.set_settings(settings)?;
     Ok(style)

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use nalgebra::{Matrix4, Vector3};
 use upland_mesh::{CardShape, Geometry, Image, Model};
-use upland_scene::{Appearance, Blend, Filter, Form, Mesh, Texture, Tier};
+use upland_scene::{Appearance, Blend, Filter, Form, Mesh, Shading, Texture, Tier};
 use upland_world::settings::{Foliage, Look, Shape, Solid};
 use upland_world::{Art, BuiltIn, World};
 
@@ -15,8 +15,8 @@ use crate::{Error, Style};
 const CARD_PIXELS: u32 = 256;
 
 /// The least height on screen of a tree's mesh, crossed cards, billboard and dot, at low quality.
-const MESH_PIXELS: f32 = 170.0;
-const CROSSED_PIXELS: f32 = 70.0;
+const MESH_PIXELS: f32 = 200.0;
+const CROSSED_PIXELS: f32 = 90.0;
 const BILLBOARD_PIXELS: f32 = 14.0;
 pub(crate) const DOT_PIXELS: f32 = 4.0;
 
@@ -88,6 +88,7 @@ impl Species {
             Look::Plain => {
                 // A second mipmap would cost as much again, and cannot be seen on a cut-out.
                 appearance.texture = Some(texture.filtered(Filter::Linear, Some(Filter::Nearest)));
+                appearance.shading = Shading::Flat;
                 Tier::cards_and_dots(&appearance, shape)
             }
             _ => self.rich_tiers(kind, style, shape)?,

@@ -84,6 +84,7 @@ impl Painter for GroundPainter {
             .or(self.color_map.last());
         // Where a pixel is about a tree wide, woods get a grain of light and dark crowns.
         let crowns = ((spacing[0] - 2.0) / 4.0).clamp(0.0, 1.0).min(16.0 / spacing[0]) as f32;
+        let water = self.world.settings().water.as_ref().map_or(f32::MIN, |water| water.level as f32);
         let byte = |share: f32| (share * 255.0 + 0.5) as u8;
         let mut images = [(); 4].map(|()| Vec::with_capacity(normals.len()));
         for (at, [x, z]) in sampling.points().enumerate() {
@@ -114,7 +115,8 @@ impl Painter for GroundPainter {
             images[1].push(
                 [normal.x * 0.5 + 0.5, normal.z * 0.5 + 0.5, shadows.sun_at(x, heights[at], z), cover[at]].map(byte),
             );
-            images[2].push([0, 1, 2, 3].map(|layer| byte(weights[layer])));
+            let wet = (water - heights[at]) / spacing[0].max(spacing[1]) as f32;
+            images[2].push([0.5 + 0.5 * wet, weights[1], weights[2], weights[3]].map(byte));
             images[3].push([4, 5, 6, 7].map(|layer| byte(weights[layer])));
         }
         images

@@ -9,8 +9,8 @@ use crate::triangulation::{NONE, Triangulation, area};
 /// Metres. Finer tolerances than this are lost in the rounding of heights.
 pub(crate) const EXACT: f32 = 0.0005;
 
-/// Triangles queue by error, in this many buckets to each factor of √2.
-const BUCKETS_PER_STEP: usize = 4;
+/// Triangles queue by error, in this many buckets to each step. Four steps double the error.
+const BUCKETS_PER_STEP: usize = 2;
 
 /// How hard to look for the best vertex. Either way the error bound is exact.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -81,7 +81,7 @@ impl<'a> Fit<'a> {
         }
     }
 
-    /// Refines until the error is at most the tolerance times √2 to the power of `step`.
+    /// Refines until the error is at most the tolerance times 2 to the power of `step / 4`.
     pub(crate) fn refine(&mut self, step: usize) {
         loop {
             while let Some(triangle) = self.pop_above(step * BUCKETS_PER_STEP) {
@@ -185,7 +185,7 @@ impl<'a> Fit<'a> {
     fn rate(&mut self, triangle: u32, stray: Stray, measured: bool) {
         // A float's bits grow as its logarithm does: 23 of them to each doubling of this square.
         let excess = (stray.metres / self.tolerance).powi(2).to_bits().saturating_sub(1f32.to_bits());
-        let bucket = excess.div_ceil((1 << 23) / BUCKETS_PER_STEP as u32) as usize;
+        let bucket = excess.div_ceil((1 << 22) / BUCKETS_PER_STEP as u32) as usize;
         self.ratings[triangle as usize] = Rating { stray, bucket: bucket as u16, measured };
         if bucket > 0 {
             if bucket >= self.buckets.len() {

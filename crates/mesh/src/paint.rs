@@ -67,6 +67,11 @@ impl Paint {
         &self.images
     }
 
+    /// Metres between pixels, along the longer side.
+    pub fn spacing(&self) -> f64 {
+        self.spacing[0].max(self.spacing[1])
+    }
+
     /// The texture coordinates of a point of the map.
     pub fn uv_at(&self, x: f64, z: f64) -> [f32; 2] {
         [0, 1].map(|axis| ((([x, z][axis] - self.origin[axis]) / self.spacing[axis] + 0.5) / self.samples[axis]) as f32)

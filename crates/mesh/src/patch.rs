@@ -71,7 +71,7 @@ impl PatchMesh {
         self.has_every_sample
     }
 
-    /// Meshes within `tolerance` metres of the tile, and `steps - 1` more, each √2 times coarser.
+    /// Meshes within `tolerance` metres of the tile, and `steps - 1` more, of which every fourth is twice as coarse.
     pub(crate) fn fitted(tile: &Tile, square: Square, tolerance: f32, steps: usize) -> Self {
         let mut builder = Builder::new(tile, square);
         let is_hole = |x: usize, z: usize| tile.is_hole(square.first[0] + x as u32, square.first[1] + z as u32);

@@ -149,6 +149,18 @@ impl<'a> Selection<'a> {
             })
     }
 
+    /// The most pixels that a metre of error can span in a square, or `known` if that is more. Its
+    /// parts give a tighter bound than its box, and those out of the picture do not count.
+    fn greatest_shift(&self, outline: &Outline, square: Square, depth: u32, known: f64) -> f64 {
+        let bounds = outline.bounds(square);
+        let shift = if self.view.sees(&bounds) { self.view.shift_of(&bounds) } else { 0.0 };
+        if shift <= known || depth == 0 || square.size == BLOCK_CELLS {
+            return shift.max(known);
+        }
+        let quarters = outline.quarters_from(square, self.view.eye);
+        quarters.fold(known, |known, quarter| self.greatest_shift(outline, quarter, depth - 1, known))
+    }
+
     fn is_fine_enough(&self, outline: &Outline, distance: f64) -> bool {
         let (tile, level) = (&outline.tile, outline.tile.key().level);
         level == 0
@@ -217,8 +229,8 @@ impl<'a> Selection<'a> {
             return;
         }
         let bounds = outline.bounds(square);
-        let step =
-            mesh.step_within((self.lod.pixel_error * self.lod.coarsening / self.view.shift_of(&bounds)) as f32).clone();
+        let shift = self.greatest_shift(outline, square, 2, 0.0);
+        let step = mesh.step_within((self.lod.pixel_error * self.lod.coarsening / shift) as f32).clone();
         let place = square.place(outline.tile.key());
         self.frame.patches.push(Patch {
             mesh,

@@ -8,8 +8,8 @@ use upland_stream::{Cache, Requests};
 use crate::outline::{Outline, Square};
 use crate::{NormalPainter, Paint, Painter, PatchMesh};
 
-/// Each mesh holds this many levels of detail, √2 apart, so turning the camera rebuilds nothing.
-const STEPS: usize = 5;
+/// Each mesh holds this many levels of detail, over a fourfold range, so turning the camera rebuilds nothing.
+const STEPS: usize = 9;
 
 /// A tile, and its revision.
 type Version = (TileKey, u64);

@@ -61,9 +61,11 @@ float unshadowed(vec3 position, float metres) {
 #define unshadowed(position, metres) 1.0
 #endif
 
+const vec3 LUMA = vec3(0.3, 0.55, 0.15);
+
 // Rolls highlights off, and encodes for the screen.
 vec3 developed(vec3 light) {
-    light = mix(light, vec3(dot(light, vec3(0.3, 0.55, 0.15))), 0.08);
+    light = mix(light, vec3(dot(light, LUMA)), 0.08);
     vec3 exposed = light * (1.0 + light) * 1.1;
     return sqrt(exposed / (1.0 + exposed));
 }

@@ -14,7 +14,15 @@ uniform sampler2D u_paint, u_relief, u_weights, u_more_weights;
 #define v_weights texture(u_weights, v_paint_uv)
 #define v_more_weights texture(u_more_weights, v_paint_uv)
 #endif
+#if NoiseAtlas
+uniform sampler2D u_layers;
+uniform mat3 u_layers_atlas;
+#define layer_at(uv, layer) texture(u_layers, in_atlas(u_layers_atlas, uv, layer, false))
+#else
 uniform sampler2DArray u_layers;
+#define layer_at(uv, layer) texture(u_layers, vec3(uv, layer))
+#endif
+uniform float u_paint_spacing;
 uniform mat4 u_means, u_more_means;  // A column for each layer: its mean colour, and repeats per metre.
 uniform vec4 u_roughness, u_more_roughness;
 uniform vec3 u_canopy;
@@ -27,7 +35,7 @@ float greatest(vec4 a, vec4 b) {
 }
 
 void main() {
-    vec4 paint = v_paint, relief = v_relief;
+    vec4 paint = v_paint, relief = v_relief, weights = v_weights;
     vec3 normal = vec3(relief.x * 2.0 - 1.0, 0.0, relief.y * 2.0 - 1.0);
     normal.y = sqrt(max(1.0 - dot(normal, normal), 0.0));
     float metres = length(v_position);
@@ -38,10 +46,11 @@ void main() {
     vec3 place = v_position + u_place;
     vec2 plane = normal.y > 0.62 ? place.xz : vec2(abs(normal.x) > abs(normal.z) ? place.z : place.x, -place.y);
     float sharp = clamp(2.0 - 2.0 * metres / u_ranges.x, 0.0, 1.0);
-    vec4 noise = (texture(u_noise, plane / 128.0) - 0.5) * sharp;
+    vec4 noise = (noise_at(plane / 128.0) - 0.5) * sharp;
 
 #if Mixed
-    vec4 soft = v_weights, more_soft = v_more_weights;
+    vec4 soft = weights, more_soft = v_more_weights;
+    soft.x = max(1.0 - dot(soft.yzw, vec3(1.0)) - dot(more_soft, vec4(1.0)), 0.0);
 #else
     vec4 soft = vec4(1.0, 0.0, 0.0, 0.0), more_soft = vec4(0.0);
 #endif
@@ -62,7 +71,7 @@ void main() {
     vec4 mean = (u_means * first + u_more_means * more_first) / dot(first + more_first, vec4(1.0));
     float layer = greatest(first * vec4(0.0, 1.0, 2.0, 3.0), more_first * vec4(4.0, 5.0, 6.0, 7.0));
     // Bending the plane a little hides the repeats. Detail thins where two layers meet, hiding the join.
-    vec3 detail = texture(u_layers, vec3((plane + noise.gb * 1.2) * mean.a, layer)).rgb / mean.rgb;
+    vec3 detail = layer_at((plane + noise.gb * 1.2) * mean.a, layer).rgb / mean.rgb;
     float share = clamp(top * 0.28 / total * 1.5 - 0.35, 0.0, 1.0);
     color *= mix(vec3(1.0), detail, share * clamp(3.0 - 3.0 * metres / u_ranges.y, 0.0, 1.0));
 #endif
@@ -74,5 +83,12 @@ void main() {
     float sun = relief.b * (1.0 - 0.75 * under_trees) * unshadowed(v_position, metres);
     vec3 albedo = mix(color * color, u_canopy * (0.35 + paint.g * 2.0), canopy);
     vec3 light = u_sunlight * (max(dot(normal, u_sun), 0.0) * sun) + ambient_light(normal) * paint.a;
-    o_color = vec4(seen(albedo * light, v_position, metres, relief.b), 1.0);
+    float height = v_position.y;
+#if Water
+    // On a gentle shore, a simplified mesh would show its corners. The paint has the true depth.
+    float wet = weights.x * 2.0 - 1.0;
+    float trust = clamp(2.0 * metres / u_ranges.y - 1.0, 0.0, 1.0) * clamp(3.0 - 3.0 * abs(wet), 0.0, 1.0);
+    height = mix(height, u_water_level - wet * u_paint_spacing, trust);
+#endif
+    o_color = vec4(seen(albedo * light, v_position, metres, relief.b, height), 1.0);
 }

@@ -8,6 +8,7 @@ SHADED in vec4 v_color;
 in vec3 v_position;
 #if Dot
 flat in vec2 v_stretch;
+flat in vec4 v_level;
 #else
 in vec2 v_uv;
 #endif
@@ -15,19 +16,23 @@ in vec2 v_uv;
 flat in vec2 v_shown;
 #endif
 #if Daylit && Instanced
-in vec3 v_light, v_haze;
+in vec3 v_gain, v_black;
 #elif Daylit
 SHADED in vec3 v_normal;
 #endif
 
 void main() {
 #if Dot
-    vec2 v_uv = (gl_PointCoord - 0.5) * v_stretch + 0.5;
+    vec2 off_middle = (gl_PointCoord - 0.5) * v_stretch, v_uv = v_level.xy + v_level.zw * (off_middle + 0.5);
 #endif
+#if Daylit && Instanced
+    vec4 color = textured(vec4(1.0, 1.0, 1.0, v_color.a), v_uv);
+#else
     vec4 color = textured(v_color, v_uv);
+#endif
     bool is_hidden = false;
 #if Dot
-    is_hidden = max(abs(v_uv.x - 0.5), abs(v_uv.y - 0.5)) > 0.5;
+    is_hidden = max(abs(off_middle.x), abs(off_middle.y)) > 0.5;
 #endif
 #if CutOut
     is_hidden = is_hidden || color.a < u_threshold;
@@ -42,13 +47,13 @@ void main() {
 #endif
 
 #if Daylit && Instanced
-    color.rgb = developed(color.rgb * color.rgb * v_light + v_haze);
+    color.rgb = mix(color.rgb, vec3(dot(color.rgb, LUMA)), 0.09) * v_gain + v_black;
 #elif Daylit
     vec3 normal = normalize(gl_FrontFacing ? v_normal : -v_normal);
     float metres = length(v_position);
     // Stepping off the surface keeps it from shadowing itself.
     float sun = max(dot(normal, u_sun), 0.0) * unshadowed(v_position + (normal + u_sun) * u_shadow_range * 0.003, metres);
-    color.rgb = seen(color.rgb * color.rgb * (u_sunlight * sun + ambient_light(normal)), v_position, metres, 1.0);
+    color.rgb = seen(color.rgb * color.rgb * (u_sunlight * sun + ambient_light(normal)), v_position, metres, 1.0, v_position.y);
 #endif
     o_color = vec4(fogged(color.rgb, v_position), color.a);
 }

@@ -14,8 +14,9 @@ uniform vec4 u_color;
 const vec3 position = vec3(0.0, 0.5, 0.0);
 const vec3 normal = vec3(0.0, 0.0, 1.0);
 const vec4 color = vec4(1.0);
-uniform float u_focal, u_width;
+uniform float u_width;
 flat out vec2 v_stretch;
+flat out vec4 v_level;
 #else
 in vec3 position, normal;
 in vec2 uv;
@@ -29,7 +30,9 @@ in vec3 yaw_tint_shade;
 uniform vec3 u_eye;
 uniform vec4 u_dissolve;
 uniform vec2 u_shrink;
-uniform float u_sway;
+uniform float u_sway, u_focal;
+uniform float u_texels;  // To a tree's height.
+uniform mat3 u_atlas;
 uniform bool u_faces_eye;
 #endif
 
@@ -39,7 +42,7 @@ out vec3 v_position;
 flat out vec2 v_shown;
 #endif
 #if Daylit && Instanced
-out vec3 v_light, v_haze;
+out vec3 v_gain, v_black;
 #elif Daylit
 SHADED out vec3 v_normal;
 #endif
@@ -74,14 +77,23 @@ void main() {
 
     v_position = (u_model * vec4(local, 1.0)).xyz;
     gl_Position = u_to_clip * vec4(v_position, 1.0);
+#if Instanced
+    vec4 middle = u_model * vec4(foot_height.xyz + vec3(0.0, 0.5 * height, 0.0), 1.0);
+    float pixels = height * length(u_model[1].xyz) * u_focal / (u_to_clip * middle).w;
+#endif
+#if LevelPerTree
+    vec4 level = atlas_level(u_atlas, floatBitsToInt(u_texels / abs(pixels)), 0.0, false);
+#else
+    vec4 level = vec4(0.0, 0.0, 1.0, 1.0);
+#endif
 #if Dot
     // The picture fills the middle of the point, and is shorter when seen from above.
-    float pixels = height * length(u_model[1].xyz) * u_focal / gl_Position.w;
+    v_level = level;
     vec2 size = pixels * vec2(u_width, max(length(to_eye.xz) / length(to_eye), 0.3));
     gl_PointSize = max(max(size.x, size.y), 1.0);
     v_stretch = gl_PointSize / max(size, 1.0);
 #else
-    v_uv = uv;
+    v_uv = level.xy + level.zw * uv;
 #endif
 
 #if Lit
@@ -99,8 +111,12 @@ void main() {
     // Stepping towards the sun passes the plant's own shadow.
     sun *= 0.12 + 0.88 * unshadowed(v_position + u_sun * (height * (0.1 + 0.3 * position.y)), metres);
     float clear = clearness_on_land(v_position, metres);
-    v_light = (u_sunlight * sun * (1.0 - yaw_tint_shade.z) + ambient_light(facing) * 1.15) * clear;
-    v_haze = haze_color(direction) * (1.0 - clear);
+    vec3 light = (u_sunlight * sun * (1.0 - yaw_tint_shade.z) + ambient_light(facing) * 1.15) * clear * v_color.rgb * v_color.rgb;
+    // On screen, a texel's colour is close to the straight line through a dark one's and a light one's.
+    vec3 haze = haze_color(direction) * (1.0 - clear);
+    vec3 dark = developed(light * (0.2 * 0.2) + haze), bright = developed(light * (0.55 * 0.55) + haze);
+    v_gain = (bright - dark) / (0.55 - 0.2);
+    v_black = dark - 0.2 * v_gain;
 #elif Daylit
     v_normal = u_normals * facing;
 #endif

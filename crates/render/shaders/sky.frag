@@ -19,7 +19,7 @@ void main() {
 
     // One sheet of cloud. It is darker underneath where it is thick.
     vec2 sheet = direction.xz / (abs(direction.y) + 0.14) * 0.24 + vec2(u_seconds / 2048.0, 0.37);
-    vec4 noise = textureLod(u_noise, sheet, 0.0);
+    vec4 noise = finest_noise_at(sheet);
     float density = noise.b + (noise.r - 0.5) * 0.05 - (0.82 - 0.62 * u_clouds);
     float lit = clamp(1.0 + (noise.g - 0.5) * 0.12 - density * 2.3, 0.12, 1.0);
     vec3 cloud = u_skylight * 0.75 + u_horizon * 0.15 + u_sunlight * (lit * (0.42 + 0.5 * halo));

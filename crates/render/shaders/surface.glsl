@@ -2,24 +2,20 @@
 
 out vec4 o_color;
 
+vec2 in_atlas(mat3 atlas, vec2 uv, float row, bool blends) {
+    vec2 pixels = uv * atlas[0].xy;
+    ivec2 steps = max(floatBitsToInt(abs(dFdx(pixels))), floatBitsToInt(abs(dFdy(pixels))));
+    vec4 level = atlas_level(atlas, max(steps.x, steps.y), row, blends);
+    return level.xy + level.zw * clamp(uv - floor(uv) * atlas[1].z, 0.0, 1.0);
+}
+
 #if Textured
 uniform sampler2D u_texture;
 uniform vec3 u_blend_color;
 
-#if Atlas
-uniform vec4 u_atlas;
-uniform vec2 u_atlas_pixel;
-
-// See atlas.rs. A float's bits grow as its logarithm does: 2²¹ of them to each eighth of a level of this square.
-vec4 texel_at(vec2 uv) {
-    vec2 across = dFdx(uv), down = dFdy(uv);
-    float footprint = min(max(dot(across, across), dot(down, down)), 1.0) * (u_atlas.x * u_atlas.x);
-    int eighths = (floatBitsToInt(max(footprint, 1.0)) - 0x3f800000 + int(u_atlas.z * 2097152.0)) >> 21;
-    int level = eighths >> 3;
-    float side = intBitsToFloat(floatBitsToInt(u_atlas.x) - (level << 23));
-    vec2 corner = vec2(2.0 * (u_atlas.x - side + float(level)), float(eighths & 7) * u_atlas.y) + 1.0;
-    return texture(u_texture, (corner + (u_atlas.w > 0.0 ? fract(uv) : clamp(uv, 0.0, 1.0)) * side) * u_atlas_pixel);
-}
+#if Atlas && !LevelPerTree
+uniform mat3 u_atlas;
+#define texel_at(uv) texture(u_texture, in_atlas(u_atlas, uv, 0.0, Blends > 0))
 #else
 #define texel_at(uv) texture(u_texture, uv)
 #endif
@@ -66,6 +62,15 @@ uniform vec2 u_fog;
 #if Daylit
 uniform sampler2D u_noise;
 
+#if NoiseAtlas
+uniform mat3 u_noise_atlas;
+#define noise_at(uv) texture(u_noise, in_atlas(u_noise_atlas, uv, 0.0, false))
+#define finest_noise_at(uv) texture(u_noise, fract(uv) * u_noise_atlas[1].xy + u_noise_atlas[2].xy)
+#else
+#define noise_at(uv) texture(u_noise, uv)
+#define finest_noise_at(uv) textureLod(u_noise, uv, 0.0)
+#endif
+
 #if Water
 uniform vec4 u_water;  // Its colour, and halvings per metre.
 uniform float u_water_level;
@@ -77,8 +82,8 @@ vec3 through_water(vec3 bed, vec3 direction, float depth, float sun) {
     float metres = max(-u_water_level, 0.0) / down;
     vec2 place = (direction.xz * metres + u_place.xz) / 32.0;
     // Two sheets of ripples drift against each other. Far off they blur into a sheen.
-    vec2 ripple = texture(u_noise, place + u_seconds * vec2(1.0 / 128.0, 1.0 / 256.0)).rg
-        - texture(u_noise, place.yx * vec2(1.0 / 32.0, 1.0 / 16.0) - u_seconds / 2048.0).gr;
+    vec2 ripple = noise_at(place + u_seconds * vec2(1.0 / 128.0, 1.0 / 256.0)).rg
+        - noise_at(place.yx * vec2(1.0 / 32.0, 1.0 / 16.0) - u_seconds / 2048.0).gr;
     vec3 normal = normalize(vec3(ripple.x, 5.0 - u_wind, ripple.y));
     vec3 mirrored = reflect(direction, normal);
     mirrored.y = abs(mirrored.y) + 0.06;
@@ -102,12 +107,12 @@ vec3 from_under_water(vec3 color, float metres) {
 }
 #endif
 
-// Lit colour as it reaches the screen, through any water and the air.
-vec3 seen(vec3 color, vec3 position, float metres, float sun) {
+// Lit colour as it reaches the screen, through any water and the air. `height` is from the eye's.
+vec3 seen(vec3 color, vec3 position, float metres, float sun, float height) {
     vec3 direction = position / metres;
     vec3 dry = mix(haze_color(direction), color, clearness_on_land(position, metres));
 #if Water
-    float depth = u_water_level - position.y;
+    float depth = u_water_level - height;
     // The bed drops away at the map's edge, to meet the open sea.
     float open_sea = 1.0 - inland(position);
     vec3 wet = through_water(color, direction, max(depth, 0.0) * (1.0 + 40.0 * open_sea * open_sea), max(sun, open_sea));

@@ -5,7 +5,10 @@ in vec2 v_paint_uv, v_uv;
 
 #if Dense
 in vec4 v_paint;
+in vec3 v_light;
 #else
+in vec2 v_cell;
+flat in vec2 v_paint_pixel;
 uniform sampler2D u_paint;
 #define v_paint texture(u_paint, v_paint_uv)
 #endif
@@ -24,7 +27,15 @@ void main() {
     normal = normalize(u_normals * normal);
 #endif
 #endif
-#if Lit
+#if Lit && Dense
+    color.rgb = min(color.rgb * v_light, 1.0);
+#elif Sunlit
+    // See sunlit.rs.
+    vec2 cell = floor(v_cell), across = v_cell - cell;
+    vec4 corners = texture(u_paint, (cell + 0.5) * v_paint_pixel);
+    vec2 sides = mix(corners.xy, corners.zw, across.y);
+    color.rgb = min(color.rgb * (u_ambient + u_light0[0].rgb * mix(sides.x, sides.y, across.x)), 1.0);
+#elif Lit
     color.rgb = min(color.rgb * lamplight(v_position, normal), 1.0);
 #endif
     color = textured(color, v_uv);
@@ -33,7 +44,7 @@ void main() {
 #endif
 #if Daylit
     vec3 light = u_sunlight * max(dot(normal, u_sun), 0.0) + ambient_light(normal);
-    color.rgb = seen(color.rgb * color.rgb * light, v_position, length(v_position), 1.0);
+    color.rgb = seen(color.rgb * color.rgb * light, v_position, length(v_position), 1.0, v_position.y);
 #endif
     o_color = vec4(fogged(color.rgb, v_position), color.a);
 }

@@ -11,6 +11,14 @@ out vec2 v_paint_uv, v_uv;
 // There is a vertex at each pixel of the paint, so reading it here spares doing so at every pixel.
 uniform sampler2D u_paint, u_relief, u_weights, u_more_weights;
 out vec4 v_paint, v_relief, v_weights, v_more_weights;
+#if Lit
+uniform mat3 u_normals;
+out vec3 v_light;
+#endif
+#else
+uniform sampler2D u_paint;
+out vec2 v_cell;
+flat out vec2 v_paint_pixel;
 #endif
 
 void main() {
@@ -22,8 +30,17 @@ void main() {
     v_relief = textureLod(u_relief, v_paint_uv, 0.0);
     v_weights = textureLod(u_weights, v_paint_uv, 0.0);
     v_more_weights = textureLod(u_more_weights, v_paint_uv, 0.0);
+#elif Sunlit
+    vec2 size = vec2(textureSize(u_paint, 0));
+    v_paint_pixel = 1.0 / size;
+    v_cell = clamp(v_paint_uv * size - 0.5, vec2(0.001), size - 1.0);
 #endif
     v_uv = local.xz * u_texture_uv.xy + u_texture_uv.zw;
     v_position = (u_model * vec4(local, 1.0)).xyz;
+#if Dense && Sunlit
+    v_light = u_ambient + u_light0[0].rgb * v_paint.x;
+#elif Dense && Lit
+    v_light = lamplight(v_position, normalize(u_normals * (v_paint.xyz * 2.0 - 1.0)));
+#endif
     gl_Position = u_to_clip * vec4(v_position, 1.0);
 }

@@ -1,71 +1,169 @@
-//! Mipmapping in one plain fetch, for software rasterisers, where the built-in kind costs three.
+//! Mipmapping in one plain fetch, for software rasterisers, where the built-in kind costs two or three.
 //!
-//! Every level lies side by side in one picture, with a border for filtering. For trilinear
-//! filtering there are further rows, each blended a step more towards the next level.
+//! Every level lies side by side in one row of a picture, with a border for filtering. Further rows
+//! hold other images, or for trilinear filtering the same one, each blended a step more towards the
+//! next level. `atlas.glsl` reads them.
 
-use upland_mesh::{Image, Wrap};
+use glium::uniforms::UniformValue;
+use nalgebra::{Vector2, Vector3};
+use upland_mesh::{Geometry, Image, Wrap};
 use upland_scene::{Filter, Texture};
 
-/// Blends between one level and the next. `surface.glsl` counts on this number.
+/// Blends between one level and the next. `atlas.glsl` counts on this number.
 const BLENDS: u32 = 8;
 
-/// Pixels a side. Larger atlases would take too long to make.
-const MAX_SIDE: u32 = 512;
+/// Pixels a side. Blends of larger textures would take too long to make.
+const MAX_BLENDED_SIDE: u32 = 512;
+const MAX_SIDE: u32 = 1024;
+
+/// A texture that is seen this many times too small can be stored this many times too large,
+/// already filtered. One of its pixels then serves, where filtering would gather four.
+pub(crate) const OVERSAMPLING: u32 = 4;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Atlas {
-    side: u32,
+    /// Of the first level; powers of two.
+    size: [u32; 2],
     rows: u32,
+    pub(crate) blends: bool,
     repeats: bool,
+    pub(crate) is_oversampled: bool,
 }
 
 impl Atlas {
-    /// `None` unless the texture is filtered, mipmapped, square and a power of two.
-    pub(crate) fn of(texture: &Texture) -> Option<Self> {
-        let (side, rows) = (texture.image.width(), if texture.mipmaps? == Filter::Linear { BLENDS } else { 1 });
+    /// `None` unless the texture is small, filtered, mipmapped, and repeats both ways or neither.
+    /// `is_far` promises that it is seen [`OVERSAMPLING`] times too small, or more.
+    pub(crate) fn of(texture: &Texture, is_far: bool) -> Option<Self> {
+        let (blends, repeats) = (texture.mipmaps? == Filter::Linear, texture.wrap == [Wrap::Repeat; 2]);
+        let size = [texture.image.width(), texture.image.height()].map(u32::next_power_of_two);
         let suits = texture.filter == Filter::Linear
-            && side == texture.image.height()
-            && side.is_power_of_two()
-            && side <= MAX_SIDE;
-        let repeats = texture.wrap == [Wrap::Repeat; 2];
-        (suits && (repeats || texture.wrap == [Wrap::Clamp; 2])).then_some(Self { side, rows, repeats })
+            && size[0].max(size[1]) <= if blends { MAX_BLENDED_SIDE } else { MAX_SIDE }
+            && size[0].max(size[1]) <= 8 * size[0].min(size[1])
+            && (repeats || texture.wrap == [Wrap::Clamp; 2]);
+        let is_oversampled = is_far && size[0].min(size[1]) >= OVERSAMPLING;
+        suits.then_some(Self { size, rows: if blends { BLENDS } else { 1 }, blends, repeats, is_oversampled })
     }
 
-    fn size(self) -> [u32; 2] {
-        [2 * self.side + 2 * self.side.ilog2() + 1, self.rows * (self.side + 2)]
+    /// For repeating images, a row each, all at the size of the largest.
+    pub(crate) fn of_rows<'a>(images: impl ExactSizeIterator<Item = &'a Image>) -> Self {
+        let rows = images.len() as u32;
+        let side = images.map(|image| image.width().max(image.height())).max().unwrap_or(1);
+        let size = [side.next_power_of_two().min(MAX_SIDE); 2];
+        Self { size, rows, blends: false, repeats: true, is_oversampled: false }
     }
 
-    /// The side, the distance between rows, the eighths to add to a level to round it, and whether
-    /// it repeats; then the size of a pixel.
-    pub(crate) fn uniforms(self) -> ([f32; 4], [f32; 2]) {
-        let (pitch, rounding) = if self.rows > 1 { (self.side as f32 + 2.0, 0.5) } else { (0.0, BLENDS as f32 / 2.0) };
-        ([self.side as f32, pitch, rounding, f32::from(self.repeats)], self.size().map(|side| (side as f32).recip()))
+    fn oversampling(self) -> u32 {
+        if self.is_oversampled { OVERSAMPLING } else { 1 }
     }
 
-    pub(crate) fn lay_out(self, levels: &[Image]) -> Image {
-        let columns: Vec<(usize, i32)> = (levels.iter().enumerate())
-            .flat_map(|(level, image)| (-1..=image.width() as i32).map(move |x| (level, x)))
-            .collect();
-        let pixel = |image: &Image, x: i32, y: i32| {
-            let [x, y] = [x, y].map(|at| if self.repeats { at & (image.width() as i32 - 1) } else { at.max(0) } as u32);
-            image.pixel(x, y)
+    fn last_level(self) -> u32 {
+        (self.size[0].min(self.size[1]) / self.oversampling()).ilog2()
+    }
+
+    fn extent(self) -> [u32; 2] {
+        let ([width, height], last) = (self.size, self.last_level());
+        [2 * width - (width >> last) + 2 * (last + 1), self.rows * (height + 2)]
+    }
+
+    /// The first level's pixels, less any oversampling, to each unit of a mesh with this [`uv_density`].
+    /// `None` if a level must be chosen for each pixel.
+    pub(crate) fn texels(self, uv_density: f32) -> Option<f32> {
+        let pixels = self.size[0] as f32 * self.size[1] as f32;
+        (!self.blends).then(|| (pixels * uv_density).sqrt() / self.oversampling() as f32)
+    }
+
+    /// As `atlas.glsl` takes it.
+    pub(crate) fn uniform(self) -> UniformValue<'static> {
+        let ([width, height], [x, y]) = (self.size.map(|side| side as f32), self.extent().map(|side| side as f32));
+        let oversampling = self.oversampling() as f32;
+        UniformValue::Mat3([
+            [width / oversampling, height / oversampling, self.last_level() as f32],
+            [width / x, height / y, self.repeats.into()],
+            [x.recip(), y.recip(), (height + 2.0) / y],
+        ])
+    }
+
+    /// `mipmaps` makes an image's levels.
+    pub(crate) fn lay_out<'a>(
+        self,
+        images: impl Iterator<Item = &'a Image>,
+        mipmaps: impl Fn(&Image) -> Vec<Image>,
+    ) -> Result<Image, upland_mesh::Error> {
+        let ([width, height], [atlas_width, atlas_height]) = (self.size, self.extent());
+        let mut pixels = vec![[0; 4]; (atlas_width * atlas_height) as usize];
+        let mut rows = pixels.chunks_mut((atlas_width * (height + 2)) as usize);
+        for image in images {
+            let mut levels = mipmaps(image);
+            if [image.width(), image.height()] != self.size {
+                let first = levels.iter().find(|level| level.width() < 2 * width && level.height() < 2 * height);
+                levels = mipmaps(&self.stretched(first.unwrap_or(image), self.size));
+            }
+            let levels = &levels[self.oversampling().ilog2() as usize..];
+            let sized = |from: u32, to: u32| self.stretched(&levels[from as usize], [width >> to, height >> to]);
+            let pairs: Vec<_> = (0..=self.last_level())
+                .map(|level| (sized(level, level), self.blends.then(|| sized(self.last_level().min(level + 1), level))))
+                .collect();
+            for (blend, row) in (0..if self.blends { BLENDS } else { 1 }).zip(rows.by_ref()) {
+                let mut left = 0;
+                for (own, next) in &pairs {
+                    for (y, line) in (-1..=own.height() as i32).zip(row.chunks_mut(atlas_width as usize)) {
+                        for (x, out) in (-1..=own.width() as i32).zip(&mut line[left..]) {
+                            let own = self.pixel(own, x, y);
+                            *out = next
+                                .as_ref()
+                                .map_or(own, |next| mix(own, self.pixel(next, x, y), blend * 256 / BLENDS));
+                        }
+                    }
+                    left += own.width() as usize + 2;
+                }
+            }
+        }
+        Image::new(atlas_width, atlas_height, pixels)
+    }
+
+    /// At most one pixel past the edge.
+    #[inline]
+    fn pixel(self, image: &Image, x: i32, y: i32) -> [u8; 4] {
+        let within = |at: i32, side: u32| match (at < 0, self.repeats) {
+            (true, true) => side - 1,
+            (true, false) => 0,
+            (false, true) if at as u32 == side => 0,
+            _ => at as u32,
         };
-        let [width, height] = self.size();
-        Image::from_fn(width, height, |column, line| {
-            let ((level, x), blend, y) =
-                (columns[column as usize], line / (self.side + 2), (line % (self.side + 2)) as i32 - 1);
-            let own = pixel(&levels[level], x, y);
-            let Some(next) = levels.get(level + 1).filter(|next| blend > 0 && y <= 2 * next.width() as i32) else {
-                return own;
-            };
-            // A pixel's middle is a quarter of the way from the nearest coarser one to the next.
-            let ([near_x, far_x], [near_y, far_y]) = [x, y].map(|at| [at >> 1, (at >> 1) + (at & 1) * 2 - 1]).into();
-            let taps = [(near_x, near_y, 9), (far_x, near_y, 3), (near_x, far_y, 3), (far_x, far_y, 1)]
-                .map(|(x, y, weight)| (pixel(next, x, y), weight));
-            std::array::from_fn(|channel| {
-                let coarse: u32 = taps.iter().map(|(tap, weight)| u32::from(tap[channel]) * weight).sum();
-                ((u32::from(own[channel]) * 16 * (BLENDS - blend) + coarse * blend + 8 * BLENDS) / (16 * BLENDS)) as u8
-            })
+        image.pixel(within(x, image.width()), within(y, image.height()))
+    }
+
+    /// As a linear filter would show it.
+    fn stretched(self, image: &Image, size: [u32; 2]) -> Image {
+        if [image.width(), image.height()] == size {
+            return image.clone();
+        }
+        // In 256ths of the image's pixels.
+        let [xs, ys]: [Vec<i32>; 2] = [(image.width(), size[0]), (image.height(), size[1])]
+            .map(|(from, to)| (0..to).map(|at| ((2 * at + 1) * from * 128 / to) as i32 - 128).collect());
+        Image::from_fn(size[0], size[1], |x, y| {
+            let (x, y) = (xs[x as usize], ys[y as usize]);
+            let line = |y| mix(self.pixel(image, x >> 8, y), self.pixel(image, (x >> 8) + 1, y), x as u32 & 255);
+            mix(line(y >> 8), line((y >> 8) + 1), y as u32 & 255)
         })
     }
+}
+
+/// The area of texture coordinates to each unit of area; `None` if any lies outside the picture.
+pub(crate) fn uv_density(geometry: &Geometry) -> Option<f32> {
+    let (vertices, mut areas) = (geometry.vertices(), [0.0; 2]);
+    for [a, b, c] in geometry.triangles().iter().map(|corners| corners.map(|at| vertices[at as usize])) {
+        let [(u, x), (v, y)] = [b, c].map(|to| {
+            (Vector2::from(to.uv) - Vector2::from(a.uv), Vector3::from(to.position) - Vector3::from(a.position))
+        });
+        areas = [areas[0] + u.perp(&v).abs(), areas[1] + x.cross(&y).norm()];
+    }
+    let is_inside = vertices.iter().flat_map(|vertex| vertex.uv).all(|at| (-1e-4..=1.0001).contains(&at));
+    (is_inside && areas[1] > 0.0).then(|| areas[0] / areas[1])
+}
+
+/// `share` is out of 256.
+#[inline]
+fn mix(a: [u8; 4], b: [u8; 4], share: u32) -> [u8; 4] {
+    std::array::from_fn(|at| ((u32::from(a[at]) * (256 - share) + u32::from(b[at]) * share + 128) >> 8) as u8)
 }

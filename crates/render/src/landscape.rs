@@ -9,7 +9,8 @@ use upland_mesh::{Patch, Wrap};
 use upland_scene::{Blend, Filter, GroundLayers, Item, Landscape};
 
 use crate::Error;
-use crate::material::{Material, sampler};
+use crate::atlas::OVERSAMPLING;
+use crate::material::{Material, sampler, unmipped};
 use crate::meshes::normal_matrix;
 use crate::outdoors::{Outdoors, PERIOD};
 use crate::pass::{Pass, Uniform};
@@ -27,22 +28,35 @@ impl Pass<'_> {
         {
             return self.draw_layered(item, landscape, outdoors, layers);
         }
-        let material = Material::new(self, item, &landscape.appearance, Shader::Terrain)?;
-        let variant =
-            material.variant.with(Feature::Moved, item.to_world.fixed_view::<3, 3>(0, 0) != Matrix3::identity());
-        let (patches, texture, normals) = (landscape.lod.patches(), material.texture(), [normal_matrix(item)]);
+        let near = Material::new(self, item, &landscape.appearance, Shader::Terrain, false)?;
+        let far = Material::new(self, item, &landscape.appearance, Shader::Terrain, true)?;
+        let is_moved = item.to_world.fixed_view::<3, 3>(0, 0) != Matrix3::identity();
+        let sun = near.lone_sun().filter(|_| self.gpu.settings.suits_software && !is_moved);
+        let (patches, normals, [x, z]) = (landscape.lod.patches(), [normal_matrix(item)], landscape.repeat);
+        // Metres at which ground that faces the eye has its texture small enough to oversample.
+        let far_range = match &landscape.appearance.texture {
+            Some(texture) if !is_moved && self.to_clip.m44 == 0.0 => {
+                let texel =
+                    (x / f64::from(texture.image.width())).abs().max((z / f64::from(texture.image.height())).abs());
+                texel * f64::from(self.focal) * f64::from(OVERSAMPLING)
+            }
+            _ => f64::INFINITY,
+        };
         let reverses = landscape.appearance.blend != Blend::Replace;
         let mut primed = None;
         for at in 0..patches.len() {
             let patch = &patches[if reverses { patches.len() - 1 - at } else { at }];
-            let (origin, [x, z]) = (patch.mesh.origin(), landscape.repeat);
+            let (origin, is_dense) = (patch.mesh.origin(), patch.mesh.has_every_sample());
+            let is_far = !is_dense && patch.bounds.transformed(item.to_world).distance_to(self.eye) > far_range;
+            let material = if is_far { &far } else { &near };
             // Two repeats, in case the texture is mirrored.
             let uv = [x.recip(), z.recip(), (origin.x / x) % 2.0, (origin.z / z) % 2.0];
             let own = [("u_texture_uv", Vec4(uv.map(|term| term as f32)))];
-            let variant = variant.with(Feature::Dense, patch.mesh.has_every_sample());
+            let variant = (material.variant.with(Feature::Moved, is_moved).with(Feature::Dense, is_dense))
+                .with(Feature::Sunlit, sun.is_some());
             let once: [&[Uniform]; 2] =
                 if primed.replace(variant) != Some(variant) { [material.values(), &normals] } else { [&[], &[]] };
-            self.draw_patch(item, patch, variant, [once[0], once[1], texture.as_slice(), &own], &material)?;
+            self.draw_patch(item, patch, variant, [once[0], once[1], material.texture().as_slice(), &own], material)?;
         }
         Ok(())
     }
@@ -54,16 +68,18 @@ impl Pass<'_> {
         outdoors: &Outdoors,
         ground: &Arc<GroundLayers>,
     ) -> Result<(), Error> {
-        let material = Material::new(self, item, &landscape.appearance, Shader::Ground)?;
+        let material = Material::new(self, item, &landscape.appearance, Shader::Ground, false)?;
         let (settings, spacing) = (self.gpu.settings, landscape.lod.terrain().layout().spacing(0));
-        let array = self.gpu.resources.layers(&self.gpu.gl, ground)?;
-        let mut filter = sampler(
-            Filter::Linear,
-            Some(if settings.anisotropy > 1 { Filter::Linear } else { Filter::Nearest }),
-            [Wrap::Repeat; 2],
-        );
-        filter.max_anisotropy = settings.anisotropy.max(1);
-        let textures = [("u_layers", UniformValue::Texture2dArray(&array, Some(filter)))];
+        let (array, atlas);
+        let textures = if self.gpu.uses_atlases() {
+            atlas = self.gpu.resources.layer_atlas(&self.gpu.gl, ground)?;
+            [("u_layers", UniformValue::Texture2d(&atlas.0, Some(unmipped()))), ("u_layers_atlas", atlas.1.uniform())]
+        } else {
+            array = self.gpu.resources.layers(&self.gpu.gl, ground)?;
+            let mut filter = sampler(Filter::Linear, Some(Filter::Linear), [Wrap::Repeat; 2]);
+            filter.max_anisotropy = settings.anisotropy.max(1);
+            [("u_layers", UniformValue::Texture2dArray(&array, Some(filter))), ("", Float(0.0))]
+        };
 
         // A column for each layer: its mean colour, and its repeats per metre, which must divide the period.
         let (mut columns, mut relief) = ([[0.5; 4]; 8], [0.0; 8]);
@@ -118,9 +134,21 @@ impl Pass<'_> {
         }
         let buffers = gpu.resources.patch(&gpu.gl, &patch.mesh)?;
         let is_shaded = variant.has(Feature::Lit) || variant.has(Feature::Daylit);
-        let paint = is_shaded.then(|| gpu.resources.paint(&gpu.gl, &patch.paint)).transpose()?;
-        let images: &[Texture2d] = paint.as_deref().map_or(&[], |images| &images[..images.len().min(PAINTS.len())]);
-        let filter = Some(sampler(Filter::Linear, None, [Wrap::Clamp; 2]));
+        let sun = material.lone_sun().filter(|_| variant.has(Feature::Sunlit));
+        let (sunlit, paint);
+        let images: &[Texture2d] = match (sun, patch.paint.images().first()) {
+            (Some(sun), Some(normals)) => {
+                sunlit = gpu.resources.sunlit(&gpu.gl, (&patch.paint, normals), sun)?;
+                std::slice::from_ref(&sunlit.0)
+            }
+            _ if is_shaded => {
+                paint = gpu.resources.paint(&gpu.gl, &patch.paint)?;
+                &paint[..paint.len().min(PAINTS.len())]
+            }
+            _ => &[],
+        };
+        let filter =
+            Some(sampler(if sun.is_some() { Filter::Nearest } else { Filter::Linear }, None, [Wrap::Clamp; 2]));
         let paints = [0, 1, 2, 3]
             .map(|at| (PAINTS[at], images.get(at).map_or(Float(0.0), |image| UniformValue::Texture2d(image, filter))));
         let ([per_x, per_z], [u, v]) = (patch.paint.uv_per_metre(), patch.paint.uv_at(origin.x, origin.z));
@@ -128,6 +156,7 @@ impl Pass<'_> {
             self.model(item.to_world, origin),
             ("u_paint_uv", Vec4([per_x, per_z, u, v])),
             ("u_skirt", Float(patch.skirt)),
+            ("u_paint_spacing", Float(patch.paint.spacing() as f32)),
         ];
         let Some(indices) = buffers.1.slice(patch.indices.clone()) else { return Ok(()) };
         self.draw(

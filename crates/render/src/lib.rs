@@ -27,9 +27,11 @@ mod outdoors;
 mod overlay;
 mod pass;
 mod programs;
+mod relay;
 mod renderer;
 mod resources;
 mod shadows;
+mod sunlit;
 mod target;
 
 pub use context::GlContext;

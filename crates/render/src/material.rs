@@ -22,29 +22,37 @@ const LIGHTS: [&str; 8] =
 pub(crate) struct Material {
     pub(crate) variant: Variant,
     pub(crate) parameters: DrawParameters<'static>,
-    values: [Uniform<'static>; 8 + LIGHTS.len()],
+    values: [Uniform<'static>; 7 + LIGHTS.len()],
+    pub(crate) atlas: Option<Atlas>,
     texture: Option<(Rc<Texture2d>, SamplerBehavior)>,
 }
 
 impl Material {
-    pub(crate) fn new(pass: &Pass, item: &Item, appearance: &Appearance, shader: Shader) -> Result<Self, Error> {
+    /// `is_far` promises that its texture is seen [`OVERSAMPLING`](crate::atlas::OVERSAMPLING) times too small.
+    pub(crate) fn new(
+        pass: &Pass,
+        item: &Item,
+        appearance: &Appearance,
+        shader: Shader,
+        is_far: bool,
+    ) -> Result<Self, Error> {
         let is_daylit = appearance.lit && pass.outdoors.is_some();
         let [red, green, blue, alpha] = appearance.color;
         let mut material = Self {
             variant: Variant::new(shader)
-                .with(Feature::Caster, pass.is_shadow)
                 .with(Feature::Daylit, is_daylit)
                 .with(Feature::Flat, appearance.shading == Shading::Flat)
                 .with(Feature::CutOut, appearance.alpha_threshold > 0.0)
                 .with(Feature::Tinted, appearance.color != [1.0; 4] || item.alpha != 1.0),
             parameters: parameters(pass, appearance),
             values: [("", Float(0.0)); _],
+            atlas: None,
             texture: None,
         };
         material.values[0] = ("u_color", Vec4([red, green, blue, alpha * item.alpha]));
         // Stored alphas are 255ths, and one that equals the threshold passes.
         material.values[1] = ("u_threshold", Float(appearance.alpha_threshold - 1e-4));
-        material.set_texture(pass, appearance)?;
+        material.set_texture(pass, appearance, is_far)?;
         material.set_fog(appearance.fog);
         if appearance.lit && !is_daylit && !pass.is_shadow {
             material.set_lights(pass, item);
@@ -54,14 +62,20 @@ impl Material {
 
     /// These stay set in a program, so a run of draws needs them only once.
     pub(crate) fn values(&self) -> &[Uniform<'static>] {
-        &self.values[..8 + usize::from(self.variant.lights[1])]
+        &self.values[..7 + usize::from(self.variant.lights[1])]
     }
 
     pub(crate) fn texture(&self) -> Option<Uniform<'_>> {
         self.texture.as_ref().map(|(texture, sampler)| ("u_texture", UniformValue::Texture2d(texture, Some(*sampler))))
     }
 
-    fn set_texture(&mut self, pass: &Pass, appearance: &Appearance) -> Result<(), Error> {
+    /// The way to its light, if it has just one and that is a sun.
+    pub(crate) fn lone_sun(&self) -> Option<[f32; 3]> {
+        let (Mat4([_, [x, y, z, _], ..]), [1, 1]) = (self.values[7].1, self.variant.lights) else { return None };
+        Some([x, y, z])
+    }
+
+    fn set_texture(&mut self, pass: &Pass, appearance: &Appearance, is_far: bool) -> Result<(), Error> {
         let Some(texture) = appearance.texture.as_ref().filter(|_| !pass.is_shadow || appearance.alpha_threshold > 0.0)
         else {
             return Ok(());
@@ -81,15 +95,13 @@ impl Material {
             None if appearance.blend == Blend::Replace => Levels::One,
             _ => Levels::Smooth,
         };
-        let (gpu, settings) = (pass.gpu, pass.gpu.settings);
-        if let Some(atlas) = Atlas::of(texture).filter(|_| settings.mipmap_atlases && settings.anisotropy <= 1) {
-            let (layout, pixel) = atlas.uniforms();
-            (self.values[6], self.values[7]) = (("u_atlas", Vec4(layout)), ("u_atlas_pixel", Vec2(pixel)));
-            self.variant = self.variant.with(Feature::Atlas, true);
-            self.texture = Some((
-                gpu.resources.atlas(&gpu.gl, &texture.image, levels, atlas)?,
-                sampler(Filter::Linear, None, [Wrap::Clamp; 2]),
-            ));
+        let gpu = pass.gpu;
+        if let Some(atlas) = Atlas::of(texture, is_far).filter(|_| gpu.uses_atlases()) {
+            (self.values[6], self.atlas) = (("u_atlas", atlas.uniform()), Some(atlas));
+            self.variant = self.variant.with(Feature::Atlas, true).with(Feature::Blends, atlas.blends);
+            let filter = if atlas.is_oversampled { Filter::Nearest } else { Filter::Linear };
+            let sampler = sampler(filter, None, [Wrap::Clamp; 2]);
+            self.texture = Some((gpu.resources.atlas(&gpu.gl, &texture.image, levels, atlas)?, sampler));
             return Ok(());
         }
         let mut sampler = sampler(texture.filter, texture.mipmaps, texture.wrap);
@@ -131,7 +143,7 @@ impl Material {
             let place =
                 (placed.to_world.column(3).xyz() - pass.eye.coords).cast::<f32>().push(range.powi(-2).min(1e12));
             let color = nalgebra::Vector3::from(placed.light.color).push(0.0);
-            self.values[8 + at] = (LIGHTS[at], Mat4([color.into(), back.into(), place.into(), [0.0; 4]]));
+            self.values[7 + at] = (LIGHTS[at], Mat4([color.into(), back.into(), place.into(), [0.0; 4]]));
             self.variant.lights[0] += u8::from(placed.light.kind == LightKind::Directional);
             self.variant.lights[1] += 1;
         }
@@ -155,6 +167,11 @@ pub(crate) fn sampler(filter: Filter, mipmaps: Option<Filter>, wrap: [Wrap; 2]) 
     let magnify_filter =
         if filter == Filter::Nearest { MagnifySamplerFilter::Nearest } else { MagnifySamplerFilter::Linear };
     SamplerBehavior { wrap_function: (u, v, u), minify_filter, magnify_filter, ..SamplerBehavior::default() }
+}
+
+/// Filtered and clamped, with no mipmaps.
+pub(crate) fn unmipped() -> SamplerBehavior {
+    sampler(Filter::Linear, None, [Wrap::Clamp; 2])
 }
 
 pub(crate) fn blend(source: LinearBlendingFactor, destination: LinearBlendingFactor) -> glium::Blend {

@@ -6,16 +6,20 @@ use nalgebra::Point3;
 use upland_scene::{Form, Item, Mesh, Trees};
 
 use crate::Error;
+use crate::atlas::OVERSAMPLING;
 use crate::material::Material;
 use crate::pass::{Pass, Uniform, vec3};
 use crate::programs::{Feature, Shader};
+
+/// How much a leaf or card is foreshortened, on the whole.
+const SLANT: f32 = 1.2;
 
 impl Pass<'_> {
     pub(crate) fn draw_mesh(&mut self, item: &Item, mesh: &Mesh) -> Result<(), Error> {
         if mesh.geometry.triangles().is_empty() {
             return Ok(());
         }
-        let material = Material::new(self, item, &mesh.appearance, Shader::Mesh)?;
+        let material = Material::new(self, item, &mesh.appearance, Shader::Mesh, false)?;
         let outdoors = self.outdoors.filter(|_| mesh.appearance.lit);
         let is_wet =
             |level: f64| mesh.geometry.bounds().is_some_and(|bounds| bounds.transformed(item.to_world).min.y < level);
@@ -33,7 +37,11 @@ impl Pass<'_> {
         if count == 0 || geometry.triangles().is_empty() {
             return Ok(());
         }
-        let material = Material::new(self, item, &trees.mesh.appearance, Shader::Mesh)?;
+        let image = trees.mesh.appearance.texture.as_ref().map(|texture| &texture.image);
+        let most_pixels = self.focal / trees.fades[0].start;
+        let is_far = trees.form == Form::Dot
+            && image.is_some_and(|image| image.height() as f32 >= most_pixels * OVERSAMPLING as f32);
+        let material = Material::new(self, item, &trees.mesh.appearance, Shader::Mesh, is_far)?;
         let [appears, vanishes] = trees.fades.clone().map(|fade| if self.is_shadow { 0.0..0.0 } else { fade });
         // Each is 0 before the fade and 1 after, as `distance · x + y`; `rest` is its value if there is none.
         let ramp = |fade: &std::ops::Range<f32>, rest: f32| {
@@ -43,18 +51,20 @@ impl Pass<'_> {
         let ([a, b], [c, d]) = (ramp(&appears, 1.0), ramp(&dissolves, 0.0));
         // A program takes a software rasteriser a fifth of a second to compile, so daylit plants share one.
         let (is_dot, outdoors) = (trees.form == Form::Dot, self.outdoors.filter(|_| trees.mesh.appearance.lit));
+        let texels = material.atlas.and_then(|atlas| atlas.texels(gpu.resources.uv_density(geometry)?));
         let variant = (material.variant.with(Feature::Instanced, true).with(Feature::Dot, is_dot))
+            .with(Feature::LevelPerTree, texels.is_some())
             .with(Feature::CutOut, outdoors.is_some())
             .with(Feature::Shadowed, !is_dot && outdoors.is_some_and(|outdoors| outdoors.has_shadows))
             .with(Feature::Dissolve, !is_dot && outdoors.is_some() || !(appears.is_empty() && dissolves.is_empty()));
         let eye = item.to_world.try_inverse().map_or(self.eye, |inverse| inverse.transform_point(&self.eye));
-        let image = trees.mesh.appearance.texture.as_ref().map(|texture| &texture.image);
         let own = [
             self.model(item.to_world, trees.origin),
             normal_matrix(item),
             ("u_eye", vec3(eye - trees.origin)),
             ("u_dissolve", Vec4([a, b, c, d])),
             ("u_shrink", Vec2(ramp(&shrinks, 0.0))),
+            ("u_texels", Float(texels.unwrap_or(0.0) * SLANT)),
             ("u_sway", Float(trees.sway)),
             ("u_faces_eye", Bool(trees.form == Form::Billboard)),
             ("u_width", Float(image.map_or(1.0, |image| image.width() as f32 / image.height() as f32))),

@@ -1,19 +1,25 @@
 //! Daylight as uniforms, and the sky.
 
+use std::rc::Rc;
+use std::sync::Arc;
+
 use glium::index::{NoIndices, PrimitiveType};
 use glium::texture::{DepthTexture2d, Texture2d};
 use glium::uniforms::DepthTextureComparison;
+use glium::uniforms::SamplerBehavior;
 use glium::uniforms::UniformValue::{self, Float, Mat4, Vec2, Vec3, Vec4};
 use glium::vertex::EmptyVertexAttributes;
 use glium::{Depth, DepthTest, DrawParameters};
 use nalgebra::{Matrix4, Point3};
-use upland_mesh::Wrap;
+use upland_mesh::{Image, Wrap};
 use upland_scene::{Daylight, Filter, Water};
 
 use crate::Error;
-use crate::material::sampler;
-use crate::pass::{Pass, Uniform, vec3};
+use crate::atlas::Atlas;
+use crate::material::{sampler, unmipped};
+use crate::pass::{Gpu, Pass, Uniform, vec3};
 use crate::programs::{Feature, Shader, Variant};
+use crate::resources::Levels;
 
 /// Metres. Every pattern repeats over this, so shaders need the eye's place only within it.
 pub(crate) const PERIOD: f64 = 4096.0;
@@ -25,8 +31,28 @@ const CYCLE: f64 = 4096.0;
 pub(crate) const SCREEN: (EmptyVertexAttributes, NoIndices, usize) =
     (EmptyVertexAttributes { len: 3 }, NoIndices(PrimitiveType::TrianglesList), 1);
 
+/// The daylight's noise, as it is sampled.
+pub(crate) struct Noise {
+    texture: Rc<Texture2d>,
+    sampler: SamplerBehavior,
+    atlas: Atlas,
+}
+
+impl Noise {
+    pub(crate) fn new(gpu: &Gpu, image: &Arc<Image>) -> Result<Self, Error> {
+        let atlas = Atlas::of_rows([&**image].into_iter());
+        let (texture, sampler) = if gpu.uses_atlases() {
+            (gpu.resources.atlas(&gpu.gl, image, Levels::Smooth, atlas)?, unmipped())
+        } else {
+            let sampler = sampler(Filter::Linear, Some(Filter::Nearest), [Wrap::Repeat; 2]);
+            (gpu.resources.texture(&gpu.gl, image, Levels::Smooth)?, sampler)
+        };
+        Ok(Self { texture, sampler, atlas })
+    }
+}
+
 pub(crate) struct Outdoors<'a> {
-    pub(crate) uniforms: [Uniform<'static>; 16],
+    pub(crate) uniforms: [Uniform<'static>; 17],
     pub(crate) textures: [Uniform<'a>; 2],
     pub(crate) has_shadows: bool,
     pub(crate) water_level: Option<f64>,
@@ -37,7 +63,7 @@ impl<'a> Outdoors<'a> {
     pub(crate) fn new(
         daylight: &Daylight,
         eye: Point3<f64>,
-        noise: &'a Texture2d,
+        noise: &'a Noise,
         shadows: Option<(&'a DepthTexture2d, Matrix4<f64>)>,
     ) -> Self {
         let water = daylight.water.unwrap_or(Water::new(-1e9));
@@ -50,6 +76,7 @@ impl<'a> Outdoors<'a> {
             Matrix4::new_nonuniform_scaling(&[0.5, 0.5, 1.0].into()).append_translation(&[0.5, 0.5, 0.0].into());
         to_map *= shadows.map_or(Matrix4::identity(), |(_, to_clip)| to_clip);
         let uniforms = [
+            ("u_noise_atlas", noise.atlas.uniform()),
             ("u_sun", Vec3(daylight.sun.into_inner().into())),
             ("u_sunlight", Vec3(daylight.sunlight)),
             ("u_skylight", Vec3(daylight.skylight)),
@@ -67,13 +94,10 @@ impl<'a> Outdoors<'a> {
             ("u_to_shadow", Mat4(to_map.cast().into())),
             ("u_shadow_range", Float(if shadows.is_some() { daylight.shadow_range } else { 0.0 })),
         ];
-        let mut compare = sampler(Filter::Linear, None, [Wrap::Clamp; 2]);
+        let mut compare = unmipped();
         compare.depth_texture_comparison = Some(DepthTextureComparison::GreaterOrEqual);
         let textures = [
-            (
-                "u_noise",
-                UniformValue::Texture2d(noise, Some(sampler(Filter::Linear, Some(Filter::Nearest), [Wrap::Repeat; 2]))),
-            ),
+            ("u_noise", UniformValue::Texture2d(&noise.texture, Some(noise.sampler))),
             shadows.map_or(("", Float(0.0)), |(map, _)| {
                 ("u_shadow_map", UniformValue::DepthTexture2d(map, Some(compare)))
             }),

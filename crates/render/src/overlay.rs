@@ -6,12 +6,11 @@ use bytemuck::{Pod, Zeroable};
 use glium::LinearBlendingFactor::{One, OneMinusSourceAlpha};
 use glium::uniforms::UniformValue;
 use glium::{DrawParameters, Rect, Surface};
-use upland_mesh::{Image, Wrap};
-use upland_scene::Filter;
+use upland_mesh::Image;
 
 use crate::Error;
 use crate::error::OrDriver;
-use crate::material::{blend, sampler};
+use crate::material::{blend, unmipped};
 use crate::pass::{Gpu, Joined};
 use crate::programs::{Shader, Variant};
 use crate::resources::{self, Levels};
@@ -57,7 +56,7 @@ impl Overlay {
         let texture = gpu.resources.texture(&gpu.gl, &self.image, Levels::One)?;
         let uniforms = [
             ("u_size", UniformValue::Vec2([width as f32, height as f32])),
-            ("u_image", UniformValue::Texture2d(&texture, Some(sampler(Filter::Linear, None, [Wrap::Clamp; 2])))),
+            ("u_image", UniformValue::Texture2d(&texture, Some(unmipped()))),
         ];
         let scissor = Some(Rect { left, bottom: height - bottom, width: right - left, height: bottom - top });
         let parameters =

@@ -14,9 +14,12 @@ use upland_scene::{Drawable, Frame};
 
 use crate::error::OrDriver;
 use crate::outdoors::Outdoors;
-use crate::programs::{Programs, Variant};
+use crate::programs::{Feature, Programs, Variant};
 use crate::resources::Resources;
 use crate::{Error, Settings, Statistics};
+
+/// A software rasteriser sets triangles up on the caller's thread, and leaves its own idle until a flush.
+const FLUSH_TRIANGLES: usize = 2500;
 
 pub(crate) type Uniform<'a> = (&'static str, UniformValue<'a>);
 
@@ -39,6 +42,12 @@ pub(crate) struct Gpu {
     pub(crate) has_clip_control: bool,
 }
 
+impl Gpu {
+    pub(crate) fn uses_atlases(&self) -> bool {
+        self.settings.suits_software && self.settings.anisotropy <= 1
+    }
+}
+
 /// Shaders work in the world's axes but measure from the eye, so that `f32` is as good anywhere.
 pub(crate) struct Pass<'a> {
     pub(crate) gpu: &'a Gpu,
@@ -53,6 +62,8 @@ pub(crate) struct Pass<'a> {
     pub(crate) focal: f32,
     canvas: SimpleFrameBuffer<'a>,
     number: u64,
+    /// Triangles that the driver has been told to start on.
+    flushed: usize,
 }
 
 impl<'a> Pass<'a> {
@@ -72,6 +83,7 @@ impl<'a> Pass<'a> {
             focal,
             canvas,
             number,
+            flushed: 0,
         }
     }
 
@@ -114,8 +126,14 @@ impl<'a> Pass<'a> {
         uniforms: &[&[Uniform]],
         parameters: &DrawParameters,
     ) -> Result<(), Error> {
+        let reads_noise = variant.has(Feature::Daylit) && !variant.has(Feature::Instanced);
+        let variant = variant.with(Feature::NoiseAtlas, reads_noise && self.gpu.uses_atlases());
         let program = self.gpu.programs.get(&self.gpu.gl, variant)?;
         self.statistics.draw_calls += 1;
+        if self.gpu.settings.suits_software && self.statistics.triangles >= self.flushed + FLUSH_TRIANGLES {
+            self.flushed = self.statistics.triangles;
+            self.gpu.gl.flush();
+        }
         self.statistics.triangles += triangles;
         if program.pass.replace(self.number) == self.number {
             return self

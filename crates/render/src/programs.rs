@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 
 use crate::Error;
 use crate::error::OrDriver;
+use crate::relay::relayed;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Shader {
@@ -22,68 +23,22 @@ pub(crate) enum Shader {
     Overlay,
 }
 
-/// Each is defined in the shaders under its own name.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Feature {
-    Lit,
-    Daylit,
-    Flat,
-    CutOut,
-    Textured,
-    TextureColor,
-    TextureAlpha,
-    Replace,
-    Decal,
-    Blend,
-    Add,
-    LinearFog,
-    ExponentialFog,
-    Instanced,
-    Dot,
-    Dissolve,
-    Shadowed,
-    Caster,
-    Water,
-    Layered,
-    Detailed,
-    Tinted,
-    Moved,
-    Dense,
-    Mixed,
-    Atlas,
+macro_rules! features {
+    ($($name:ident)*) => {
+        /// Each is defined in the shaders under its own name.
+        #[derive(Clone, Copy, Debug)]
+        pub(crate) enum Feature { $($name),* }
+
+        const FEATURES: &[Feature] = &[$(Feature::$name),*];
+    };
 }
 
-const FEATURES: [Feature; 26] = {
-    use Feature::*;
-    [
-        Lit,
-        Daylit,
-        Flat,
-        CutOut,
-        Textured,
-        TextureColor,
-        TextureAlpha,
-        Replace,
-        Decal,
-        Blend,
-        Add,
-        LinearFog,
-        ExponentialFog,
-        Instanced,
-        Dot,
-        Dissolve,
-        Shadowed,
-        Caster,
-        Water,
-        Layered,
-        Detailed,
-        Tinted,
-        Moved,
-        Dense,
-        Mixed,
-        Atlas,
-    ]
-};
+features! {
+    Lit Daylit Flat CutOut Tinted Moved LinearFog ExponentialFog
+    Textured TextureColor TextureAlpha Replace Decal Blend Add
+    Atlas Blends LevelPerTree NoiseAtlas Sunlit
+    Instanced Dot Dissolve Shadowed Water Layered Detailed Dense Mixed
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Variant {
@@ -107,7 +62,11 @@ impl Variant {
     }
 
     fn sources(self) -> [String; 2] {
-        const SHARED: &str = concat!(include_str!("../shaders/lights.glsl"), include_str!("../shaders/daylight.glsl"));
+        const SHARED: &str = concat!(
+            include_str!("../shaders/atlas.glsl"),
+            include_str!("../shaders/lights.glsl"),
+            include_str!("../shaders/daylight.glsl")
+        );
         const SCREEN: &str = include_str!("../shaders/screen.vert");
         const TERRAIN: &str = include_str!("../shaders/terrain.vert");
         let (vertex, fragment) = match self.shader {
@@ -119,8 +78,8 @@ impl Variant {
             Shader::Overlay => (include_str!("../shaders/overlay.vert"), include_str!("../shaders/overlay.frag")),
         };
         let [suns, lights] = self.lights;
-        let mut head = format!("#version 330 core\n#define Suns {suns}\n#define Lights {lights}\n");
-        for feature in FEATURES {
+        let mut head = format!("#define Suns {suns}\n#define Lights {lights}\n");
+        for &feature in FEATURES {
             // Writing to a string cannot fail.
             let _ = writeln!(head, "#define {feature:?} {}", u8::from(self.has(feature)));
         }
@@ -137,28 +96,43 @@ pub(crate) struct Program {
     pub(crate) pass: Cell<u64>,
 }
 
-#[derive(Default)]
-pub(crate) struct Programs(RefCell<FxHashMap<Variant, Rc<Program>>>);
+pub(crate) struct Programs {
+    compiled: RefCell<FxHashMap<Variant, Rc<Program>>>,
+    relays: bool,
+}
 
 impl Programs {
+    /// Whether uniforms are to be [relayed](crate::relay).
+    pub(crate) fn new(relays: bool) -> Self {
+        Self { compiled: RefCell::default(), relays }
+    }
+
     pub(crate) fn get(&self, gl: &Rc<Context>, variant: Variant) -> Result<Rc<Program>, Error> {
-        if let Some(program) = self.0.borrow().get(&variant) {
+        if let Some(program) = self.compiled.borrow().get(&variant) {
             return Ok(Rc::clone(program));
         }
-        let [vertex, fragment] = variant.sources();
-        let input = ProgramCreationInput::SourceCode {
-            vertex_shader: &vertex,
-            tessellation_control_shader: None,
-            tessellation_evaluation_shader: None,
-            geometry_shader: None,
-            fragment_shader: &fragment,
-            transform_feedback_varyings: None,
-            // Colours are stored as the shaders give them.
-            outputs_srgb: true,
-            uses_point_size: variant.has(Feature::Dot),
-        };
-        let program = Rc::new(Program { program: glium::Program::new(gl, input).or_driver()?, pass: Cell::new(0) });
-        self.0.borrow_mut().insert(variant, Rc::clone(&program));
+        let sources = variant.sources();
+        // Many lights need more inputs than a driver allows.
+        let relaying = self.relays.then(|| compile(gl, variant, relayed(&sources)).ok()).flatten();
+        let program = relaying.map_or_else(|| compile(gl, variant, sources), Ok)?;
+        let program = Rc::new(Program { program, pass: Cell::new(0) });
+        self.compiled.borrow_mut().insert(variant, Rc::clone(&program));
         Ok(program)
     }
+}
+
+fn compile(gl: &Rc<Context>, variant: Variant, sources: [String; 2]) -> Result<glium::Program, Error> {
+    let [vertex, fragment] = sources.map(|source| format!("#version 330 core\n{source}"));
+    let input = ProgramCreationInput::SourceCode {
+        vertex_shader: &vertex,
+        tessellation_control_shader: None,
+        tessellation_evaluation_shader: None,
+        geometry_shader: None,
+        fragment_shader: &fragment,
+        transform_feedback_varyings: None,
+        // Colours are stored as the shaders give them.
+        outputs_srgb: true,
+        uses_point_size: variant.has(Feature::Dot),
+    };
+    glium::Program::new(gl, input).or_driver()
 }

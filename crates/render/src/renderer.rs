@@ -13,10 +13,9 @@ use upland_scene::{Camera, Filter, Frame};
 
 use crate::error::OrDriver;
 use crate::material::sampler;
-use crate::outdoors::{Outdoors, SCREEN};
+use crate::outdoors::{Noise, Outdoors, SCREEN};
 use crate::pass::{Gpu, Joined, Pass, projection};
-use crate::programs::{Shader, Variant};
-use crate::resources::Levels;
+use crate::programs::{Programs, Shader, Variant};
 use crate::shadows::Shadows;
 use crate::target::Target;
 use crate::{Error, GlContext, Overlay, context, headless};
@@ -35,9 +34,10 @@ pub struct Settings {
     pub samples: u32,
     /// Anisotropic filtering of trilinear textures; 1 is none.
     pub anisotropy: u16,
-    /// Whether mipmaps are blended ahead of time and chosen by the shader. The picture is the same,
-    /// and a software rasteriser draws it much sooner. A GPU gains nothing.
-    pub mipmap_atlases: bool,
+    /// Whether to work as a software rasteriser likes: with mipmaps blended and terrain lit ahead of
+    /// time, uniforms passed through vertices, and work handed over early.
+    /// The picture is all but the same. A GPU gains nothing.
+    pub suits_software: bool,
     /// Pixels along the shadow map.
     pub shadow_pixels: u32,
     /// Metres within which ground layers show their textures and take shadows.
@@ -51,9 +51,9 @@ impl Default for Settings {
         Self {
             samples: 1,
             anisotropy: 1,
-            mipmap_atlases: true,
+            suits_software: true,
             shadow_pixels: 1024,
-            detail_range: 70.0,
+            detail_range: 60.0,
             wireframe: false,
         }
     }
@@ -93,7 +93,8 @@ impl Renderer {
     fn with_context(gl: Rc<Context>) -> Result<Self, Error> {
         let has_clip_control =
             *gl.get_opengl_version() >= Version(Api::Gl, 4, 5) || gl.get_extensions().gl_arb_clip_control;
-        let (programs, resources, settings, shadows, last_camera) = Default::default();
+        let (resources, settings, shadows, last_camera): (_, Settings, _, _) = Default::default();
+        let programs = Programs::new(settings.suits_software);
         let (target, even_grey) = (Target::new(&gl, [1, 1], 1)?, Arc::new(Image::from_fn(1, 1, |_, _| [128; 4])));
         Ok(Self {
             gpu: Gpu { gl, programs, resources, settings, has_clip_control },
@@ -150,6 +151,9 @@ impl Renderer {
         if settings.samples != self.gpu.settings.samples {
             self.target = Target::new(&self.gpu.gl, self.size(), settings.samples)?;
         }
+        if settings.suits_software != self.gpu.settings.suits_software {
+            self.gpu.programs = Programs::new(settings.suits_software);
+        }
         self.gpu.settings = settings;
         Ok(())
     }
@@ -162,16 +166,14 @@ impl Renderer {
         }
         let (gpu, daylight, sun) = (&self.gpu, frame.scene().daylight.as_ref(), frame.shadows());
         let statistics = sun.map(|sun| self.shadows.update(gpu, sun, 2 * self.frames)).transpose()?;
-        let noise = daylight.map(|daylight| {
-            gpu.resources.texture(&gpu.gl, daylight.noise.as_ref().unwrap_or(&self.even_grey), Levels::Smooth)
-        });
+        let noise = daylight.map(|daylight| Noise::new(gpu, daylight.noise.as_ref().unwrap_or(&self.even_grey)));
         let (noise, (eye, _)) = (noise.transpose()?, projection(frame, 1.0));
         let shadows = self.shadows.map.as_ref().zip(sun).map(|(map, sun)| {
             let (sun_eye, to_clip) = projection(&sun, 1.0);
             (map, to_clip.prepend_translation(&(eye - sun_eye)))
         });
         let outdoors =
-            daylight.zip(noise.as_deref()).map(|(daylight, noise)| Outdoors::new(daylight, eye, noise, shadows));
+            daylight.zip(noise.as_ref()).map(|(daylight, noise)| Outdoors::new(daylight, eye, noise, shadows));
 
         let (mut canvas, [red, green, blue]) = (self.target.canvas(&gpu.gl)?, frame.scene().background);
         // glium's "sRGB" clear is the one that stores the colour as given.

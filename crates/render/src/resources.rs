@@ -1,7 +1,7 @@
 //! The GPU's copies of meshes and images. Each is made when first drawn, and dropped after its original.
 
 use std::borrow::Cow;
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::hash::Hash;
 use std::rc::Rc;
 use std::sync::{Arc, Weak};
@@ -17,8 +17,9 @@ use upland_mesh::{Batch, Geometry, Image, Paint, PatchMesh};
 use upland_scene::{GroundLayers, NodeId};
 
 use crate::Error;
-use crate::atlas::Atlas;
+use crate::atlas::{Atlas, uv_density};
 use crate::error::OrDriver;
+use crate::sunlit::lit_corners;
 
 /// Layouts that match the mesh crate's, under the names that the shaders use.
 #[allow(unsafe_code, reason = "glium's macro takes field offsets")]
@@ -103,7 +104,7 @@ impl Levels {
 
 pub(crate) struct Instances {
     pub(crate) buffer: VertexBuffer<Instance>,
-    revision: std::cell::Cell<u64>,
+    revision: Cell<u64>,
 }
 
 /// A forest, its tier, and whether these are its shadow casters.
@@ -114,10 +115,14 @@ pub(crate) type Buffers<V, I> = (VertexBuffer<V>, IndexBuffer<I>);
 #[derive(Default)]
 pub(crate) struct Resources {
     geometries: Copies<Geometry, Buffers<Vertex, u32>>,
+    uv_densities: Copies<Geometry, Option<f32>>,
     patches: Copies<PatchMesh, Buffers<PatchVertex, u16>>,
     textures: Copies<Image, Texture2d, (Levels, Option<Atlas>)>,
     paints: Copies<Paint, Vec<Texture2d>>,
+    /// With the sun that each is lit by.
+    sunlit: Copies<Paint, (Texture2d, Cell<[f32; 3]>)>,
     layers: Copies<GroundLayers, Texture2dArray>,
+    layer_atlases: Copies<GroundLayers, Texture2d>,
     /// With whether each was drawn since the last sweep.
     instances: RefCell<FxHashMap<Slot, (Rc<Instances>, bool)>>,
 }
@@ -125,10 +130,13 @@ pub(crate) struct Resources {
 impl Resources {
     pub(crate) fn sweep(&mut self) {
         self.geometries.sweep();
+        self.uv_densities.sweep();
         self.patches.sweep();
         self.textures.sweep();
         self.paints.sweep();
+        self.sunlit.sweep();
         self.layers.sweep();
+        self.layer_atlases.sweep();
         self.instances.get_mut().retain(|_, (_, was_drawn)| std::mem::take(was_drawn));
     }
 
@@ -139,6 +147,10 @@ impl Resources {
     ) -> Result<Rc<Buffers<Vertex, u32>>, Error> {
         self.geometries
             .get(geometry, (), || buffers(gl, cast_slice(geometry.vertices()), geometry.triangles().as_flattened()))
+    }
+
+    pub(crate) fn uv_density(&self, geometry: &Arc<Geometry>) -> Option<f32> {
+        *self.uv_densities.get(geometry, (), || Ok(uv_density(geometry))).ok()?
     }
 
     pub(crate) fn patch(
@@ -160,11 +172,40 @@ impl Resources {
         levels: Levels,
         atlas: Atlas,
     ) -> Result<Rc<Texture2d>, Error> {
-        self.textures.get(image, (levels, Some(atlas)), || texture(gl, &atlas.lay_out(&levels.of(image)), Levels::One))
+        self.textures.get(image, (levels, Some(atlas)), || {
+            texture(gl, &atlas.lay_out([&**image].into_iter(), |image| levels.of(image)).or_driver()?, Levels::One)
+        })
     }
 
     pub(crate) fn paint(&self, gl: &Rc<Context>, paint: &Arc<Paint>) -> Result<Rc<Vec<Texture2d>>, Error> {
         self.paints.get(paint, (), || paint.images().iter().map(|image| texture(gl, image, Levels::One)).collect())
+    }
+
+    /// The paint's `normals`, lit again whenever the sun has moved.
+    pub(crate) fn sunlit(
+        &self,
+        gl: &Rc<Context>,
+        (paint, normals): (&Arc<Paint>, &Image),
+        sun: [f32; 3],
+    ) -> Result<Rc<(Texture2d, Cell<[f32; 3]>)>, Error> {
+        let lit =
+            self.sunlit.get(paint, (), || Ok((texture(gl, &lit_corners(normals, sun), Levels::One)?, sun.into())))?;
+        if lit.1.replace(sun) != sun {
+            let whole = Rect { left: 0, bottom: 0, width: lit.0.width(), height: lit.0.height() };
+            lit.0.write(whole, raw(&sized(&lit_corners(normals, sun), whole.width, whole.height)));
+        }
+        Ok(lit)
+    }
+
+    pub(crate) fn layer_atlas(
+        &self,
+        gl: &Rc<Context>,
+        ground: &Arc<GroundLayers>,
+    ) -> Result<(Rc<Texture2d>, Atlas), Error> {
+        let images = || ground.layers.iter().take(8).map(|layer| &*layer.image);
+        let atlas = Atlas::of_rows(images());
+        let upload = || texture(gl, &atlas.lay_out(images(), |image| image.mipmaps(None)).or_driver()?, Levels::One);
+        Ok((self.layer_atlases.get(ground, (), upload)?, atlas))
     }
 
     /// All at the size of the largest.

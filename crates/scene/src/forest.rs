@@ -9,7 +9,7 @@ use upland_mesh::{CardShape, ForestLod, Geometry, Horizon, Loading, Order, View}
 use crate::{Appearance, Blend, Mesh};
 
 /// Pixels. Smaller trees are one point each, which costs a third of a card.
-const DOT_PIXELS: f32 = 12.0;
+const DOT_PIXELS: f32 = 16.0;
 
 /// How each tree's meshes are set up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

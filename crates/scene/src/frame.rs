@@ -11,7 +11,7 @@ use crate::shadow::sun_camera;
 use crate::{Appearance, Blend, Camera, Content, Error, Forest, Form, Landscape, Light, Mesh, NodeId, Scene};
 
 /// Metres. Terrain is both near and far; sorted here, it follows the things that cover most of it.
-const TERRAIN_DISTANCE: f64 = 60.0;
+const TERRAIN_DISTANCE: f64 = 400.0;
 
 /// Lists that are kept between frames, so that a steady frame allocates nothing.
 #[derive(Debug, Default)]

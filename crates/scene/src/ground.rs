@@ -32,8 +32,8 @@ impl Landscape {
 ///
 /// 1. The mean colour, and in alpha how much sky is open.
 /// 2. The normal's x and z, how much sun gets past the hills, and how much is under trees.
-/// 3. The weights of layers 0 to 3.
-/// 4. The weights of layers 4 to 7.
+/// 3. The depth of water, from −1 to 1 times the distance between pixels; and the weights of layers 1 to 3.
+/// 4. The weights of layers 4 to 7. Layer 0 has the rest.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct GroundLayers {

@@ -69,8 +69,9 @@ impl World {
             let keys: Vec<TileKey> = (0..=layout.root().level).flat_map(|level| layout.tiles(level)).collect();
             let mut index = Vec::with_capacity(keys.len());
             for batch in keys.chunks(BATCH) {
-                let encode =
-                    |&key: &TileKey| chunk::encode(number(layout, key), &tile_codec::encode(&*terrain.tile(key)?, origin.scaling));
+                let encode = |&key: &TileKey| {
+                    chunk::encode(number(layout, key), &tile_codec::encode(&*terrain.tile(key)?, origin.scaling))
+                };
                 for bytes in batch.par_iter().map(encode).collect::<Result<Vec<_>, Error>>()? {
                     index.push(writer.put(&bytes)?.to_le_bytes());
                 }

@@ -100,8 +100,13 @@ impl World {
     /// Round a game's own terrain. Files that `settings` name are relative to the current folder.
     pub fn new(terrain: Terrain, settings: Settings) -> Result<Self, Error> {
         let bounds = terrain.tile(terrain.layout().root())?.bounds();
-        let origin =
-            Origin { height_span: [bounds.lowest, bounds.highest], voids: 0, has_elevations: false, report: None, scaling: Scaling::default() };
+        let origin = Origin {
+            height_span: [bounds.lowest, bounds.highest],
+            voids: 0,
+            has_elevations: false,
+            report: None,
+            scaling: Scaling::default(),
+        };
         let mut files = Files::default();
         files.folder = Some(PathBuf::new());
         Self::assemble(settings, terrain, origin, files, &Overrides::default())
