@@ -1,8 +1,8 @@
 //! Upland's built-in world and art, as bytes inside the program. `cargo xtask assets` makes them all.
 
 /// The built-in world's files, by name.
-pub static WORLD: [(&str, &[u8]); 2] =
-    [("world.toml", include_bytes!("../world.toml")), ("height.png", include_bytes!("../height.png"))];
+pub static WORLD: &[(&str, &[u8])] =
+    &[("world.toml", include_bytes!("../world.toml")), ("height.png", include_bytes!("../height.png"))];
 
 macro_rules! art {
     ($($name:ident = $file:literal,)*) => {$(

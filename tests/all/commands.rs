@@ -71,7 +71,7 @@ fn each_command_prints_what_it_promises() {
     );
     ok("export ramp.upland -o ramp.glb", "");
     assert_eq!(
-        read_model(&read("ramp.glb"), &mut |_| unreachable!()).unwrap().0.parts[0].geometry.triangles().len(),
+        read_model(&read("ramp.glb"), &mut |_| unreachable!()).unwrap().model.parts[0].geometry.triangles().len(),
         2
     );
 }

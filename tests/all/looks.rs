@@ -59,11 +59,7 @@ fn valley(text: &str) -> Outcome<World> {
 }
 
 fn from_middle(height: f64, yaw_degrees: f64, pitch_degrees: f64) -> Pose {
-    Pose {
-        position: Point3::new(4096.0, height, 1024.0),
-        yaw: yaw_degrees.to_radians(),
-        pitch: pitch_degrees.to_radians(),
-    }
+    Pose::new([4096.0, height, 1024.0], yaw_degrees.to_radians(), pitch_degrees.to_radians())
 }
 
 fn mean(text: &str, pose: Pose) -> Outcome<[f32; 4]> {
@@ -79,10 +75,7 @@ fn a_far_mountain_shadows_the_valley_at_a_low_sun() -> Outcome {
 
 #[test]
 fn cliffs_are_rock_water_is_blue_and_far_woods_are_canopy() -> Outcome {
-    let (down, cliff) = (
-        from_middle(60.0, 0.0, -90.0),
-        Pose { position: Point3::new(5950.0, 300.0, 1024.0), ..from_middle(0.0, -90.0, 0.0) },
-    );
+    let (down, cliff) = (from_middle(60.0, 0.0, -90.0), Pose::new([5950.0, 300.0, 1024.0], -90f64.to_radians(), 0.0));
     let (grass, rock, sea) =
         (mean("hour = 14", down)?, mean("hour = 14", cliff)?, mean("hour = 14\n[water]\nlevel = 30", down)?);
     assert!(
@@ -148,15 +141,42 @@ fn high_quality_draws_the_same_view_more_finely() -> Outcome {
 }
 
 #[test]
-fn suiting_a_software_rasteriser_leaves_the_picture_as_it_is() -> Outcome {
-    let mut studio = studio(&valley("look = 'plain'")?, from_middle(12.0, 20.0, -20.0))?;
-    let [ours, drivers] = [true, false].map(|suits_software| {
-        let mut settings = studio.renderer.settings();
-        settings.suits_software = suits_software;
-        studio.renderer.set_settings(settings)?;
-        picture(&mut studio)
+fn suiting_a_software_rasteriser_leaves_the_picture_all_but_the_same() -> Outcome {
+    let woods = "[[foliage]]\ngrows = 'everywhere'\ndensity = 10";
+    for (text, most) in [("look = 'plain'", 0.7), (&format!("look = 'plain'\n{woods}"), 1.5), (woods, 2.5)] {
+        let mut studio = studio(&valley(text)?, from_middle(12.0, -70.0, -10.0))?;
+        let [ours, drivers] = [true, false].map(|suits_software| {
+            let mut settings = studio.renderer.settings();
+            settings.suits_software = suits_software;
+            studio.renderer.set_settings(settings)?;
+            picture(&mut studio)
+        });
+        let difference = difference(&ours?, &drivers?);
+        assert!(difference > 0.0 && difference < most, "{text}: {difference}");
+    }
+    Ok(())
+}
+
+#[test]
+fn a_shore_seen_from_the_air_follows_the_true_ground_and_not_its_mesh() -> Outcome {
+    let beach = |x: u32, z: u32| (x as f32 - 128.0) * 0.02 + 0.3 * (z as f32 / 5.0).sin();
+    let ground = Heightfield::from_fn(Layout::new(257, 257, [4.0; 2])?, beach)?;
+    let [simplified, fine] = [2.0, 0.05].map(|pixels| {
+        let settings = Settings::from_toml(format!("[water]\n[view]\npixel_error = {pixels}\nfov = 30").as_bytes())?;
+        let world = World::new(ground.clone().into(), settings)?;
+        picture(&mut studio(&world, Pose::new([512.0, 500.0, 512.0], 0.0, -90f64.to_radians()))?)
     });
-    let difference = difference(&ours?, &drivers?);
-    assert!(difference > 0.0 && difference < 0.7, "{difference}");
+    let difference = difference(&simplified?, &fine?);
+    assert!(difference < 1.0, "{difference}");
+    Ok(())
+}
+
+#[test]
+fn a_game_can_draw_into_the_picture_with_glium() -> Outcome {
+    use upland_app::render::glium::Surface;
+
+    let mut renderer = offscreen_renderer()?;
+    renderer.with_glium(|_, picture| picture.clear_color(1.0, 0.0, 0.0, 1.0))?;
+    assert_eq!(renderer.read_picture()?.pixel(0, 0), [255, 0, 0, 255]);
     Ok(())
 }

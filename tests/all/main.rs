@@ -1,9 +1,13 @@
 //! Whole-program and cross-crate tests.
 
+// Elsewhere, drawing needs the main thread, which no test has.
+#[cfg(target_os = "linux")]
 mod appearance;
 mod commands;
 mod layering;
+#[cfg(target_os = "linux")]
 mod looks;
+#[cfg(target_os = "linux")]
 mod one_surface;
 mod playing;
 mod stored;

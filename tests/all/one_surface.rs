@@ -25,7 +25,7 @@ fn all_four_agree_to_a_millimetre_across_tile_seams_near_and_far_and_after_an_ed
             Physics::new(terrain.clone()),
         );
         studio.renderer.resize([400, 400])?;
-        studio.set_pose(Pose { position: Point3::new(corner + 0.3, 906.0, corner - 0.2), yaw: 0.5, pitch: -1.5 })?;
+        studio.set_pose(Pose::new([corner + 0.3, 906.0, corner - 0.2], 0.5, -1.5))?;
         studio.draw(Loading::Wait)?;
         let (depths, pebble, ahead) = (
             studio.renderer.read_depth()?,

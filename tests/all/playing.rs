@@ -78,8 +78,31 @@ fn a_recording_replays_exactly_with_its_travels_and_digs() -> Outcome {
     assert!(path == again && text.len() < 3000);
     assert!(
         Recording::read(b"# upland recording, format 2\n")
-            .is_err_and(|error| error.to_string().contains("format 2 is newer"))
+            .is_err_and(|error| error.to_string().contains("format 2, which is newer"))
     );
+    Ok(())
+}
+
+#[test]
+fn edits_are_never_dropped_by_a_reload_or_left_out_of_a_recording() -> Outcome {
+    let plain = |cell| -> Outcome<World> {
+        Ok(World::new(Heightfield::from_fn(Layout::new(60, 60, [cell; 2])?, |_, _| 0.0)?.into(), Default::default())?)
+    };
+    let (mut sim, raise) = (Simulation::new(plain(1.0)?)?, Edit::Raise { centre: [30.0; 2], radius: 9.0, height: 2.0 });
+    sim.edit(&raise)?;
+    assert!(sim.set_world(plain(2.0)?).is_err());
+    sim.set_world(plain(1.0)?)?;
+    sim.record()?;
+    assert!(matches!(sim.edit(&raise), Err(upland_app::sim::Error::NotRecordable)));
+    assert_eq!(sim.terrain().height_at(30.0, 30.0)?, Some(2.0));
+    Ok(())
+}
+
+#[test]
+fn the_walker_has_the_same_defaults_in_every_crate() -> Outcome {
+    let (walker, traveller) = (upland_app::physics::WalkerSettings::default(), upland_app::nav::Traveller::default());
+    assert_eq!(upland_app::sim::walker_settings(&World::natural(upland_tests::hills(9)?.into(), None)?), walker);
+    assert_eq!((traveller.radius, traveller.max_slope), (walker.radius, walker.max_slope));
     Ok(())
 }
 
@@ -89,6 +112,7 @@ fn random_walkers_neither_fall_through_nor_stick() -> Outcome {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 fn a_node_follows_its_body_and_goes_with_it() -> Outcome {
     struct Idle;
     impl Logic for Idle {}
@@ -105,5 +129,12 @@ fn a_node_follows_its_body_and_goes_with_it() -> Outcome {
     stage.sim.physics_mut().remove(ball)?;
     stage.advance(&mut Idle, 0.025)?;
     assert!(stage.studio.scene.node(node).is_err());
+
+    stage.is_paused = true;
+    stage.travel([9.0, 9.0])?;
+    stage.sim.add_walker([9.0, 9.0])?;
+    stage.set_camera_mode(CameraMode::Orbit { centre: Point3::new(9.0, 5.0, 9.0), distance: 0.0 })?;
+    stage.advance(&mut Idle, 0.025)?;
+    assert_eq!(stage.pose().position.y, 5.0, "the camera moves on after travelling while paused");
     Ok(())
 }

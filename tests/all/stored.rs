@@ -3,7 +3,6 @@
 use upland_app::heightfield::{Area, Placements};
 use upland_app::prelude::*;
 use upland_app::sim::Recording;
-use upland_app::world::load_edits;
 
 use crate::in_project;
 
@@ -22,7 +21,7 @@ fn a_world_a_pack_a_saved_edit_and_a_recording_of_format_1_open_as_they_did() ->
     for name in ["world.toml", "world.upland"] {
         let world = World::open(folder.join(name), &Overrides::default())?;
         let mut found = summary(&world)?;
-        load_edits(&world, folder.join("crater.edits"))?;
+        world.load_edits(folder.join("crater.edits"), &mut Default::default())?;
         found += &summary(&world)?;
         let mut sim = Simulation::new(world)?;
         Recording::read(&std::fs::read(folder.join("walk.csv"))?)?.replay(&mut sim, |_| -> Outcome { Ok(()) })?;

@@ -47,7 +47,7 @@ enum Task {
         /// Which to run; all if none is named.
         suites: Vec<bench::Suite>,
     },
-    /// Renders the fixed views of the built-in world to `target/gallery`, and times them.
+    /// Renders the fixed views of the built-in world to `target/gallery`.
     Gallery {
         /// Further worlds, each seen from its start.
         worlds: Vec<PathBuf>,

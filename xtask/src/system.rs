@@ -11,8 +11,18 @@ use crate::commands::{output, run};
 pub(crate) struct Need(&'static str, &'static [&'static str]);
 
 pub(crate) const OPENGL: Need = Need("OpenGL 3.3 with EGL", &["libegl1", "libgl1", "libgl1-mesa-dri"]);
-pub(crate) const WINDOWS: Need =
-    Need("the X11 client libraries", &["libx11-xcb1", "libxkbcommon-x11-0", "libxcursor1", "libxi6", "libxrandr2"]);
+pub(crate) const WINDOWS: Need = Need(
+    "the X11 and Wayland client libraries",
+    &[
+        "libwayland-client0",
+        "libwayland-egl1",
+        "libx11-xcb1",
+        "libxkbcommon-x11-0",
+        "libxcursor1",
+        "libxi6",
+        "libxrandr2",
+    ],
+);
 pub(crate) const TESTING: Need = Need("Xvfb and xdotool", &["xvfb", "xauth", "xdotool"]);
 pub(crate) const PEERS: Need = Need(
     "a C++ compiler, Irrlicht, GDAL and Python",

@@ -107,6 +107,9 @@ pub(crate) struct Replay {
     /// Rows of `seconds,forward,right,yaw_deg,run,jump`
     #[arg(value_name = "INPUT.csv", help_heading = None::<&str>)]
     pub(crate) input: PathBuf,
+    /// Changes to the ground, as they were when the recording began
+    #[arg(long, value_name = "FILE", help_heading = None::<&str>)]
+    pub(crate) edits: Option<PathBuf>,
 }
 
 #[derive(Args)]
@@ -162,7 +165,7 @@ pub(crate) struct New {
 }
 
 pub(crate) fn pose([x, y, z, yaw, pitch]: [f64; 5]) -> Pose {
-    Pose { position: [x, y, z].into(), yaw: yaw.to_radians(), pitch: pitch.to_radians() }
+    Pose::new([x, y, z], yaw.to_radians(), pitch.to_radians())
 }
 
 fn picture_size(text: &str) -> Result<[u32; 2], String> {

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use cpu_time::ProcessTime;
 use serde_json::{Value, json};
-use upland_app::formats::{Column, read_table};
+use upland_app::formats::{Column, read_file, read_table};
 use upland_app::mesh::Loading;
 use upland_app::sim::Outcome;
 use upland_app::{FrameReport, Pose, Studio};
@@ -55,7 +55,7 @@ fn memory(name: &str) -> Option<f64> {
 }
 
 pub(crate) fn run(bench: &Bench, launched: Instant) -> Outcome {
-    let poses = read_table(&crate::tables::read(&bench.path)?, COLUMNS, |row| Ok(pose(row)))
+    let poses = read_table(&read_file(&bench.path)?, COLUMNS, |row| Ok(pose(row)))
         .map_err(|error| error.in_file(&bench.path))?;
     let first = *poses
         .first()
@@ -131,7 +131,7 @@ fn fly(studio: &mut Studio, poses: &[Pose], speed: f64, progress: &Progress) -> 
                 - std::f64::consts::PI;
             let (position, pitch) =
                 (leg[0].position.lerp(&leg[1].position, share), leg[0].pitch + (leg[1].pitch - leg[0].pitch) * share);
-            frames.push(timed(studio, Pose { position, yaw: leg[0].yaw + turn * share, pitch }, Loading::Stream)?);
+            frames.push(timed(studio, Pose::new(position, leg[0].yaw + turn * share, pitch), Loading::Stream)?);
             let done = (start + share * length) / total;
             memories.extend((done * 10.0 >= memories.len() as f64 + 0.5).then(|| memory("VmRSS:").map(f64::round)));
             progress.set(done);

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use upland_app::formats::{self, HeightFormat, write_atomically, write_glb, write_heights, write_obj, write_png};
+use upland_app::formats::{HeightFormat, write_atomically, write_glb, write_heights, write_obj, write_png};
 use upland_app::mesh::{Effort, Loading, Model, Part, simplify_terrain};
 use upland_app::sim::Outcome;
 use upland_app::world::{World, create_folder};
@@ -58,14 +58,10 @@ pub(crate) fn pack(pack: &Pack) -> Outcome {
 pub(crate) fn export(export: &Export) -> Outcome {
     let (path, extension) =
         (&export.output, export.output.extension().unwrap_or_default().to_string_lossy().to_lowercase());
-    let format = match &*extension {
-        "glb" | "obj" => None,
-        "r32" => Some(HeightFormat::R32),
-        "r16" => Some(HeightFormat::R16),
-        "png" => Some(HeightFormat::Png),
-        "tif" | "tiff" => Some(HeightFormat::Tiff),
-        _ => wrong_call(&format!("{} must end in .glb, .obj, .r32, .tif, .png or .r16", path.display())),
-    };
+    let format = HeightFormat::of(path);
+    if format.is_none() && !["glb", "obj"].contains(&&*extension) {
+        wrong_call(&format!("{} must end in .glb, .obj, .r32, .tif, .png or .r16", path.display()));
+    }
     let world = export.world.open()?;
     let summary = Progress::during("Exporting", |_| match format {
         Some(format) => export_heights(&world, path, format),
@@ -88,10 +84,8 @@ pub(crate) fn export(export: &Export) -> Outcome {
 
 /// Returns what it takes to read the file again.
 fn export_heights(world: &World, path: &Path, format: HeightFormat) -> Outcome<String> {
-    let (layout, mut span) = (world.terrain().layout(), [0.0; 2]);
-    write_atomically::<formats::Error>(path, world.inputs(), |out| {
-        write_heights(world.terrain(), format, out).map(|found| span = found)
-    })?;
+    let layout = world.terrain().layout();
+    let span = write_atomically(path, world.inputs(), |out| write_heights(world.terrain(), format, out))?;
     let ([lowest, highest], [x, z]) = (span, layout.cell_size());
     let (size, fractions) = (
         format!("--raw-size {}x{}", layout.columns(), layout.rows()),

@@ -4,9 +4,7 @@ use std::io::Write;
 
 use serde_json::json;
 use upland_app::formats::{write_atomically, write_png};
-use upland_app::heightfield::Area;
 use upland_app::sim::Outcome;
-use upland_app::world::{relief_map, walkable_share};
 
 use crate::arguments::Info;
 use crate::progress::Progress;
@@ -15,24 +13,24 @@ const PREVIEW_PIXELS: u32 = 1024;
 
 pub(crate) fn run(info: &Info) -> Outcome {
     let world = Progress::during("Reading", |_| info.world.open_quietly())?;
-    let (layout, origin, walkable) = (world.terrain().layout(), world.origin(), walkable_share(&world)?);
+    let (layout, provenance, walkable) = (world.terrain().layout(), world.provenance(), world.walkable_share()?);
     if let Some(path) = &info.preview {
-        let map = relief_map(&world, Area { min: [0.0; 2], max: layout.extent() }, PREVIEW_PIXELS, None)?;
+        let map = world.relief_map(layout.area(), PREVIEW_PIXELS, None)?;
         write_atomically(path, world.inputs(), |out| write_png(&map, out))?;
     }
-    let format = origin.report.as_ref().map_or("Upland pack".into(), |report| report.format.to_string());
+    let format = provenance.report.as_ref().map_or("Upland pack".into(), |report| report.format.to_string());
     let assumptions: Vec<String> =
-        origin.report.iter().flat_map(|report| &report.assumptions).map(ToString::to_string).collect();
+        provenance.report.iter().flat_map(|report| &report.assumptions).map(ToString::to_string).collect();
     let mut warnings = world.warnings();
     warnings.extend((walkable < 0.25 && world.settings().water.is_none()).then(|| {
         "most of the map is too steep to walk on: try a larger --cell-size, or a smaller --height-range".into()
     }));
 
-    let (mut out, [lowest, highest]) = (std::io::stdout().lock(), origin.height_span);
+    let (mut out, [lowest, highest]) = (std::io::stdout().lock(), provenance.height_span);
     if info.json {
         let report = json!({
             "format": format, "columns": layout.columns(), "rows": layout.rows(), "cell_size": layout.cell_size(), "extent": layout.extent(),
-            "min_height": lowest, "max_height": highest, "voids": origin.voids, "walkable": walkable, "assumptions": assumptions, "warnings": warnings,
+            "min_height": lowest, "max_height": highest, "voids": provenance.voids, "walkable": walkable, "assumptions": assumptions, "warnings": warnings,
         });
         return Ok(writeln!(out, "{report:#}")?);
     }
@@ -43,7 +41,7 @@ pub(crate) fn run(info: &Info) -> Outcome {
     writeln!(
         out,
         "Heights   {lowest:.2} to {highest:.2} m\nVoids     {}\nWalkable  {:.0}%",
-        origin.voids,
+        provenance.voids,
         walkable * 100.0
     )?;
     assumptions.iter().try_for_each(|assumption| writeln!(out, "Assumed   {assumption}"))?;

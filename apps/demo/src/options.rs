@@ -101,7 +101,7 @@ impl WorldOptions {
         let map = &mut all.heightmap;
         (map.cell_size, map.height_range, map.encoding, map.flip_rows) =
             (self.cell_size, self.height_range, self.encoding, self.flip_rows);
-        (map.raw_size, map.raw_type, map.voids) = (self.raw_size, self.raw_type, self.voids.unwrap_or_default());
+        (map.raw_size, map.raw_type, map.voids) = (self.raw_size, self.raw_type, self.voids);
         (map.height_unit, map.map_unit) = (self.height_unit, self.map_unit);
         (all.resolution, all.refine, all.tree_density, all.start) =
             (self.resolution, self.refine, self.tree_density, self.start);
@@ -109,7 +109,7 @@ impl WorldOptions {
             (self.texture.clone(), self.tree_texture.clone(), self.trees.clone());
         (all.look, all.quality, all.pixel_error) = (self.look, self.quality, self.pixel_error);
         (all.fov, all.hour, all.memory) = (self.fov, self.hour, self.memory);
-        if let Err(Error::Setting { key, expected, value }) = all.check() {
+        if let Err(Error::Setting { name: key, expected, value }) = all.check() {
             let option = if key == "density" { "tree-density".into() } else { key.replace('_', "-") };
             wrong_call(&format!("--{option} must be {expected}, but is {value}"));
         }

@@ -3,17 +3,17 @@
 use std::collections::VecDeque;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
-use upland_app::formats::{write_atomically, write_png};
+use upland_app::formats::{check_writable, write_atomically, write_png};
 use upland_app::mesh::Vertex;
 use upland_app::prelude::*;
 use upland_app::sim::Deed;
-use upland_app::world::settings::Shape as TreeShape;
-use upland_app::world::{load_edits, save_edits};
+use upland_app::world::settings::TreeShape;
 use upland_app::{Chart, Mark};
 
 use crate::arguments::Walk;
-use crate::options::warn;
+use crate::options::{warn, wrong_call};
 
 const HELP: Action = Action::new("help");
 const MAP: Action = Action::new("map");
@@ -96,31 +96,33 @@ struct Demo {
 pub(crate) fn run(walk: &Walk) -> Outcome {
     let options = walk.world.clone();
     options.overrides();
+    if walk.record.is_some() && walk.record == walk.edits {
+        wrong_call("--record and --edits name the same file");
+    }
+    // The first Ctrl+C ends the walk in good order, so that it is saved. The second does not wait.
+    let quit = Arc::new(AtomicBool::new(false));
+    let asked = Arc::clone(&quit);
+    ctrlc::set_handler(move || {
+        if asked.swap(true, Ordering::Relaxed) {
+            std::process::exit(130);
+        }
+    })?;
     let name =
         options.path.as_ref().and_then(|path| path.file_name()).map(|name| format!("{} - Upland", name.display()));
     let app = App::loading(move || options.open_quietly().inspect(warn))
         .title(name.unwrap_or("Upland".into()))
-        .size(walk.size);
+        .size(walk.size)
+        .quit_on(quit);
     let mut demo = Demo { record: walk.record.clone(), edits: walk.edits.clone(), shows_help: true, ..Demo::default() };
     BINDINGS.into_iter().fold(app, |app, (button, action)| app.bind(button, action)).run(&mut demo)
 }
 
 impl Logic for Demo {
     fn start(&mut self, sim: &mut Simulation) -> Outcome {
-        if let Some(path) = self.edits.as_ref().filter(|path| path.exists()) {
-            *sim.history_mut() = load_edits(sim.world(), path)?;
-        }
-        if let Some(path) = &self.record {
-            // Better to learn now than after an hour's walk that it cannot be written.
-            let refusal = write_atomically::<upland_app::formats::Error>(path, sim.world().inputs(), |_| {
-                Err(upland_app::formats::Error::Empty)
-            });
-            refusal.or_else(
-                |error| if matches!(error, upland_app::formats::Error::Empty) { Ok(()) } else { Err(error) },
-            )?;
-            sim.record()?;
-        }
-        Ok(())
+        // Better to learn now than after an hour's walk that they cannot be written.
+        self.record.iter().chain(&self.edits).try_for_each(|path| check_writable(path, sim.world().inputs()))?;
+        self.edits.iter().filter(|path| path.exists()).try_for_each(|path| sim.load_edits(path))?;
+        Ok(self.record.iter().try_for_each(|_| sim.record())?)
     }
 }
 
@@ -165,21 +167,21 @@ impl Game for Demo {
         let pose = stage.pose();
         ui.compass(pose.yaw, &[]);
         if self.shows_help {
-            ui.panel(Corner::BottomLeft, |panel| {
+            ui.panel(Anchor::BottomLeft, |panel| {
                 panel.heading("Upland");
                 panel.table(&KEYS);
             });
         }
         if self.shows_statistics {
-            ui.panel(Corner::TopLeft, |panel| panel.statistics(stage));
+            ui.panel(Anchor::TopLeft, |panel| panel.statistics(stage));
         }
         match self.sheet {
             None => ui.crosshair(),
-            Some(Sheet::Settings) => ui.panel(Corner::TopRight, |panel| panel.style_controls(stage))?,
+            Some(Sheet::Settings) => ui.panel(Anchor::TopRight, |panel| panel.style_controls(stage))?,
             Some(Sheet::Map) => {
                 let chart = self.chart.take().map_or_else(|| Chart::new(stage.sim.world(), None, None), Ok)?;
                 let here = Mark::Arrow { at: [pose.position.x, pose.position.z], yaw: pose.yaw };
-                if let Some(place) = ui.panel(Corner::Middle, |panel| panel.map(self.chart.insert(chart), 0.8, &[here]))
+                if let Some(place) = ui.panel(Anchor::Middle, |panel| panel.map(self.chart.insert(chart), 0.8, &[here]))
                 {
                     stage.travel(place)?;
                     self.sheet = None;
@@ -196,7 +198,7 @@ impl Game for Demo {
             .iter()
             .zip(sim.recording())
             .try_for_each(|(path, recording)| write_atomically(path, inputs, |out| Ok(recording.write(out)?)));
-        self.edits.iter().try_for_each(|path| save_edits(sim.world(), sim.history(), path))?;
+        self.edits.iter().try_for_each(|path| sim.world().save_edits(sim.history(), path))?;
         recorded
     }
 }
@@ -211,7 +213,7 @@ impl Demo {
                 .add_body(Body::new(shape, pose.position + pose.forward()).moving(pose.forward() * 18.0))?;
             stage.show(
                 Thing::Body(ball),
-                Mesh::new(Geometry::sphere(BALL_RADIUS as f32), Appearance::colored([0.9, 0.2, 0.12])),
+                Mesh::new(Geometry::ball(BALL_RADIUS as f32), Appearance::colored([0.9, 0.2, 0.12])),
             )?;
             self.balls.push_front(ball);
             self.balls

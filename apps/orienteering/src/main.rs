@@ -5,6 +5,7 @@ mod race;
 mod records;
 mod view;
 
+use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -36,7 +37,7 @@ struct Arguments {
 
 fn main() -> ExitCode {
     let Err(error) = play(Arguments::parse()) else { return ExitCode::SUCCESS };
-    eprintln!("error: {error}");
+    _ = writeln!(std::io::stderr(), "error: {error}");
     ExitCode::FAILURE
 }
 

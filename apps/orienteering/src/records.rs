@@ -24,8 +24,7 @@ impl Record {
                 .fold(name, |name, part| (name.rotate_left(17) ^ part.to_bits()).wrapping_mul(0x9e37_79b9_7f4a_7c15));
         }
         let path = folder.join(format!("{name:016x}.csv"));
-        let best = std::fs::read(&path).ok().map(|bytes| Recording::read(&bytes)).transpose();
-        Ok(Self { best: best.map_err(|error| format!("{}: {error}", path.display()))?, path })
+        Ok(Self { best: path.exists().then(|| Recording::open(&path)).transpose()?, path })
     }
 
     pub(crate) fn seconds(&self) -> Option<f64> {

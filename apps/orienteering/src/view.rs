@@ -33,7 +33,7 @@ impl Orienteering {
         let rival = (self.race.rival.walker, Appearance::colored(RIVAL_COLOR.map(|part| f32::from(part) / 255.0)));
         for (walker, appearance) in [rival].into_iter().chain(self.race.ghost.map(|ghost| (ghost, ghostly))) {
             let feet = stage.show(Thing::Walker(walker), Node::group())?;
-            for (shape, height) in [(Geometry::capsule(0.24, 1.45), 0.73), (Geometry::sphere(0.16), 1.62)] {
+            for (shape, height) in [(Geometry::capsule(0.24, 1.45), 0.73), (Geometry::ball(0.16), 1.62)] {
                 stage.studio.scene.add(feet, Node::new(Mesh::new(shape, appearance.clone())).at([0.0, height, 0.0]))?;
             }
         }
@@ -115,7 +115,7 @@ impl Game for Orienteering {
             (race.player.place(&stage.sim)?, race.course.flags.len(), race.course.flags.get(race.player.flags_taken));
         ui.compass(stage.pose().yaw, next.map(|&flag| bearing(place, flag)).as_slice());
         let time = clock(f64::from(race.player.ticks) * TICK);
-        ui.panel(Corner::TopLeft, |panel| {
+        ui.panel(Anchor::TopLeft, |panel| {
             panel.heading(&time);
             panel.table(&[
                 ("You", &format!("{} of {total}", race.player.flags_taken)),
@@ -125,12 +125,12 @@ impl Game for Orienteering {
             ]);
         });
         if let Some(chart) = &mut self.chart {
-            ui.panel(Corner::BottomRight, |panel| {
+            ui.panel(Anchor::BottomRight, |panel| {
                 panel.map(chart, if self.is_map_large { 0.85 } else { 0.36 }, &marks)
             });
         }
         match &race.phase {
-            Phase::Ready => ui.panel(Corner::BottomLeft, |panel| {
+            Phase::Ready => ui.panel(Anchor::BottomLeft, |panel| {
                 panel.heading("Orienteering");
                 panel.text("Visit the flags in order. The clock starts when you move.");
                 panel.table(&[
@@ -141,7 +141,7 @@ impl Game for Orienteering {
                 ]);
             }),
             Phase::Running => {}
-            Phase::Finished(verdict) => ui.panel(Corner::Middle, |panel| {
+            Phase::Finished(verdict) => ui.panel(Anchor::Middle, |panel| {
                 let has_won = race.rival.flags_taken < total || race.player.ticks < race.rival.ticks;
                 panel.heading(if has_won {
                     format!("You won in {time}")

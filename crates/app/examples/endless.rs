@@ -31,7 +31,7 @@ impl Game for Roam {
     }
 
     fn interface(&mut self, ui: &mut Interface, stage: &mut Stage) -> Outcome {
-        ui.panel(Corner::TopLeft, |panel| panel.statistics(stage));
+        ui.panel(Anchor::TopLeft, |panel| panel.statistics(stage));
         Ok(())
     }
 }

@@ -13,14 +13,14 @@ impl Game for Throws {
             let (eye, ahead) = (stage.pose().position, stage.pose().forward());
             let ball = Body::new(Shape::ball(0.3)?, eye + ahead).moving(ahead * 15.0);
             let id = stage.sim.physics_mut().add_body(ball)?;
-            stage.show(Thing::Body(id), Mesh::new(Geometry::sphere(0.3), Appearance::colored([1.0, 0.2, 0.1])))?;
+            stage.show(Thing::Body(id), Mesh::new(Geometry::ball(0.3), Appearance::colored([1.0, 0.2, 0.1])))?;
             self.0 += 1;
         }
         Ok(())
     }
 
     fn interface(&mut self, ui: &mut Interface, _: &mut Stage) -> Outcome {
-        ui.panel(Corner::TopLeft, |panel| panel.text(format!("Press F. Balls thrown: {}", self.0)));
+        ui.panel(Anchor::TopLeft, |panel| panel.text(format!("Press F. Balls thrown: {}", self.0)));
         Ok(())
     }
 }

@@ -42,7 +42,7 @@ impl Game for Beacon {
             Some(seconds) => format!("Reached in {seconds:.1} s"),
             None => format!("{:.0} m to the beacon", (self.place - stage.sim.player().position()).norm()),
         };
-        ui.panel(Corner::TopLeft, |panel| panel.heading(text));
+        ui.panel(Anchor::TopLeft, |panel| panel.heading(text));
         Ok(())
     }
 }

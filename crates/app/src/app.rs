@@ -1,6 +1,7 @@
 //! A game in a window.
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use upland_sim::{Action, Logic, Outcome};
 use upland_world::World;
@@ -26,7 +27,12 @@ pub trait Game: Logic {
         Ok(())
     }
 
-    /// Called once when the game ends, even after an error.
+    /// Called when saving one of the world's files has swapped in a new world.
+    fn world_changed(&mut self, _stage: &mut Stage) -> Outcome {
+        Ok(())
+    }
+
+    /// Called once when the game ends, even after an error, unless that came from starting or setting up.
     fn finish(&mut self, _stage: &mut Stage) -> Outcome {
         Ok(())
     }
@@ -41,6 +47,7 @@ pub struct App {
     pub(crate) title: String,
     pub(crate) size: [u32; 2],
     pub(crate) bindings: Bindings,
+    pub(crate) quit: Arc<AtomicBool>,
 }
 
 impl App {
@@ -58,6 +65,7 @@ impl App {
             title: "Upland".into(),
             size: [1280, 720],
             bindings: Bindings::default(),
+            quit: Arc::default(),
         }
     }
 
@@ -77,7 +85,16 @@ impl App {
         self
     }
 
+    /// Ending, as if its window were closed, once `flag` is set: by a handler of Ctrl+C, say.
+    pub fn quit_on(self, flag: Arc<AtomicBool>) -> Self {
+        Self { quit: flag, ..self }
+    }
+
     /// Opens the window and plays. Call it once, on the main thread.
+    ///
+    /// # Errors
+    ///
+    /// The first that the game returns; or the world cannot be opened, or there is no display or OpenGL 3.3.
     pub fn run(self, game: &mut impl Game) -> Outcome {
         let mut loader = Loader::start(Arc::clone(&self.source), self.reloads);
         // A mistake in the call is best told before any window opens.

@@ -10,7 +10,6 @@ use crate::Button;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Bindings {
     actions: HashMap<Button, Action>,
-    held: HashMap<Button, f64>,
 }
 
 impl Default for Bindings {
@@ -31,7 +30,7 @@ impl Default for Bindings {
         ];
         let actions =
             standard.into_iter().flat_map(|(action, buttons)| buttons.iter().map(move |&button| (button, action)));
-        Self { actions: actions.collect(), held: HashMap::new() }
+        Self { actions: actions.collect() }
     }
 }
 
@@ -50,20 +49,28 @@ impl Bindings {
     pub fn buttons(&self, action: Action) -> impl Iterator<Item = Button> {
         self.actions.iter().filter(move |(_, bound)| **bound == action).map(|(button, _)| *button)
     }
+}
 
-    /// Notes how far a button is down. Its action is held as hard as the hardest of its buttons.
-    pub(crate) fn press(&mut self, button: Button, value: f64, inputs: &mut [Input]) {
-        self.held.insert(button, value);
-        let Some(&action) = self.actions.get(&button) else { return };
-        let value = self.buttons(action).filter_map(|button| self.held.get(&button)).copied().fold(0.0, f64::max);
-        inputs.iter_mut().for_each(|input| input.set(action, value));
+/// The buttons that are down, each with how far, and the action that it began.
+#[derive(Debug, Default)]
+pub(crate) struct Held(HashMap<Button, (Action, f64)>);
+
+impl Held {
+    /// An action is held as hard as the hardest of its buttons.
+    pub(crate) fn press(&mut self, bindings: &Bindings, button: Button, value: f64, inputs: &mut [Input]) {
+        let (before, now) = (self.0.remove(&button).map(|(action, _)| action), bindings.actions.get(&button).copied());
+        self.0.extend(now.filter(|_| value > 0.0).map(|action| (button, (action, value))));
+        for action in before.into_iter().chain(now) {
+            let value =
+                self.0.values().filter(|(held, _)| *held == action).map(|(_, value)| *value).fold(0.0, f64::max);
+            inputs.iter_mut().for_each(|input| input.set(action, value));
+        }
     }
 
     /// Keys that are let go while another window has the focus are never reported.
     pub(crate) fn release_all(&mut self, inputs: &mut [Input]) {
-        self.held.clear();
-        for input in inputs {
-            self.actions.values().for_each(|&action| input.set(action, 0.0));
+        for (_, (action, _)) in self.0.drain() {
+            inputs.iter_mut().for_each(|input| input.set(action, 0.0));
         }
     }
 }
@@ -74,20 +81,25 @@ mod tests {
 
     #[test]
     fn an_action_is_held_while_any_of_its_buttons_is() {
-        let (mut bindings, mut inputs) = (Bindings::default(), [Input::default()]);
+        let (bindings, mut held, mut inputs) = (Bindings::default(), Held::default(), [Input::default()]);
         [(Button::W, 1.0), (Button::LeftStickUp, 0.4), (Button::W, 0.0)]
             .into_iter()
-            .for_each(|(button, value)| bindings.press(button, value, &mut inputs));
+            .for_each(|(button, value)| held.press(&bindings, button, value, &mut inputs));
         assert_eq!(inputs[0].value(Action::FORWARD), 0.4);
-        bindings.release_all(&mut inputs);
+        held.release_all(&mut inputs);
         assert_eq!(inputs[0].value(Action::FORWARD), 0.0);
     }
 
     #[test]
-    fn a_rebound_button_does_only_its_new_action() {
-        let (mut bindings, mut inputs) = (Bindings::default(), [Input::default()]);
+    fn a_button_rebound_while_it_is_down_lets_go_of_its_old_action() {
+        let (mut bindings, mut held, mut inputs) = (Bindings::default(), Held::default(), [Input::default()]);
+        held.press(&bindings, Button::W, 1.0, &mut inputs);
+        bindings.unbind(Action::FORWARD);
+        assert_eq!(bindings.buttons(Action::FORWARD).count(), 0);
         bindings.bind(Button::W, Action::JUMP);
-        bindings.press(Button::W, 1.0, &mut inputs);
-        assert!(inputs[0].was_pressed(Action::JUMP) && !inputs[0].is_held(Action::FORWARD));
+        for value in [0.0, 1.0] {
+            held.press(&bindings, Button::W, value, &mut inputs);
+            assert_eq!([Action::FORWARD, Action::JUMP].map(|action| inputs[0].value(action)), [0.0, value]);
+        }
     }
 }

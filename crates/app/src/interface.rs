@@ -15,7 +15,7 @@ const MARGIN: f32 = 14.0;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the names say it all")]
-pub enum Corner {
+pub enum Anchor {
     TopLeft,
     TopRight,
     BottomLeft,
@@ -28,7 +28,7 @@ pub enum Corner {
 #[derive(Debug)]
 pub struct Interface<'a> {
     context: &'a egui::Context,
-    panels: Vec<Corner>,
+    panels: Vec<Anchor>,
 }
 
 impl<'a> Interface<'a> {
@@ -52,14 +52,14 @@ impl<'a> Interface<'a> {
     }
 
     /// A panel that fits its contents.
-    pub fn panel<T>(&mut self, corner: Corner, contents: impl FnOnce(&mut Panel) -> T) -> T {
+    pub fn panel<T>(&mut self, corner: Anchor, contents: impl FnOnce(&mut Panel) -> T) -> T {
         let align = match corner {
-            Corner::TopLeft => Align2::LEFT_TOP,
-            Corner::TopRight => Align2::RIGHT_TOP,
-            Corner::BottomLeft => Align2::LEFT_BOTTOM,
-            Corner::BottomRight => Align2::RIGHT_BOTTOM,
-            Corner::Bottom => Align2::CENTER_BOTTOM,
-            Corner::Middle => Align2::CENTER_CENTER,
+            Anchor::TopLeft => Align2::LEFT_TOP,
+            Anchor::TopRight => Align2::RIGHT_TOP,
+            Anchor::BottomLeft => Align2::LEFT_BOTTOM,
+            Anchor::BottomRight => Align2::RIGHT_BOTTOM,
+            Anchor::Bottom => Align2::CENTER_BOTTOM,
+            Anchor::Middle => Align2::CENTER_CENTER,
         };
         self.panels.push(corner);
         let id = egui::Id::new((corner, self.panels.iter().filter(|&&other| other == corner).count()));

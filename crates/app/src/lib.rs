@@ -1,5 +1,5 @@
 //! Upland: a game engine for outdoor worlds. This crate has the window, devices and interface, and
-//! re-exports all the others.
+//! re-exports those that a game needs.
 //!
 //! ```no_run
 //! use upland_app::prelude::*;
@@ -38,15 +38,15 @@ pub use app::{App, Game};
 pub use bindings::Bindings;
 pub use button::Button;
 pub use error::Error;
-pub use interface::{Corner, Interface, Panel};
+pub use interface::{Anchor, Interface, Panel};
 pub use map::{Chart, Mark};
 pub use rig::{CameraMode, Pose};
 pub use stage::Stage;
 pub use studio::{FrameReport, Studio, offscreen_renderer};
 pub use {
-    nalgebra, upland_formats as formats, upland_heightfield as heightfield, upland_look as look, upland_mesh as mesh,
-    upland_nav as nav, upland_physics as physics, upland_render as render, upland_scene as scene, upland_sim as sim,
-    upland_world as world,
+    egui, nalgebra, upland_formats as formats, upland_heightfield as heightfield, upland_look as look,
+    upland_mesh as mesh, upland_nav as nav, upland_physics as physics, upland_render as render, upland_scene as scene,
+    upland_sim as sim, upland_world as world,
 };
 
 /// What most games need.
@@ -59,10 +59,20 @@ pub mod prelude {
     pub use upland_sim::{Action, Input, Logic, Outcome, Simulation, TICK};
     pub use upland_world::{Overrides, World};
 
-    pub use crate::{App, Button, CameraMode, Corner, Game, Interface, Stage, built_in_world};
+    pub use crate::{Anchor, App, Button, CameraMode, Game, Interface, Stage, built_in_world};
 }
 
 /// The island that comes with Upland.
+///
+/// ```
+/// use upland_app::prelude::*;
+///
+/// let mut sim = Simulation::new(built_in_world(&Overrides::default())?)?;
+/// sim.steer(Controls::ahead(0.0));
+/// (0..60).try_for_each(|_| sim.tick())?;
+/// assert!(sim.player().position().z < sim.start().z - 3.0);
+/// # Outcome::Ok(())
+/// ```
 pub fn built_in_world(overrides: &world::Overrides) -> Result<world::World, world::Error> {
-    world::World::from_files(&upland_assets::WORLD, overrides)
+    world::World::from_files(upland_assets::WORLD, overrides)
 }

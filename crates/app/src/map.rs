@@ -1,7 +1,7 @@
 //! A relief map with marks on it.
 
 use egui::{Align2, Color32, FontId, Rect, Sense, Stroke, TextureHandle, pos2, vec2};
-use upland_world::{World, relief_map};
+use upland_world::World;
 
 use crate::interface::{ACCENT, INK};
 use crate::{Error, Panel};
@@ -21,8 +21,8 @@ pub struct Chart {
 impl Chart {
     /// Of `area`, or of the whole map. `contours` is the metres between contour lines, if any are wanted.
     pub fn new(world: &World, area: Option<upland_heightfield::Area>, contours: Option<f32>) -> Result<Self, Error> {
-        let area = area.unwrap_or(upland_heightfield::Area { min: [0.0; 2], max: world.terrain().layout().extent() });
-        let picture = relief_map(world, area, PIXELS, contours)?;
+        let area = area.unwrap_or(world.terrain().layout().area());
+        let picture = world.relief_map(area, PIXELS, contours)?;
         let image = egui::ColorImage::from_rgba_unmultiplied(
             [picture.width() as usize, picture.height() as usize],
             picture.pixels().as_flattened(),

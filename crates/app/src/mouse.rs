@@ -1,5 +1,6 @@
 //! Mouse look.
 
+use winit::dpi::PhysicalPosition;
 use winit::window::{CursorGrabMode, Window};
 
 /// No hand moves a mouse this many counts, right or down, in one report.
@@ -16,6 +17,11 @@ pub(crate) struct Mouse {
 
 impl Mouse {
     pub(crate) fn capture(&mut self, window: &Window, wanted: bool) {
+        // Windows and macOS lock the cursor where it is, even outside the window.
+        if wanted && cfg!(any(windows, target_os = "macos")) {
+            let size = window.inner_size();
+            _ = window.set_cursor_position(PhysicalPosition::new(size.width / 2, size.height / 2));
+        }
         // X11 cannot lock the cursor, and macOS cannot confine it.
         let modes: &[CursorGrabMode] =
             if wanted { &[CursorGrabMode::Locked, CursorGrabMode::Confined] } else { &[CursorGrabMode::None] };

@@ -57,11 +57,10 @@ impl Painter {
                 uv: vertex.uv.into(),
                 color: vertex.color.to_array(),
             };
-            let (image, clip) = (
-                Arc::clone(self.images.get(&mesh.texture_id)?),
-                [clip.min.x, clip.min.y, clip.max.x, clip.max.y].map(|edge| edge.round() as u32),
-            );
-            Some(Overlay { vertices: mesh.vertices.iter().map(vertex).collect(), indices: mesh.indices, image, clip })
+            let image = Arc::clone(self.images.get(&mesh.texture_id)?);
+            let mut overlay = Overlay::new(mesh.vertices.iter().map(vertex).collect(), mesh.indices, image);
+            overlay.clip = [clip.min.x, clip.min.y, clip.max.x, clip.max.y].map(|edge| edge.round() as u32);
+            Some(overlay)
         });
         self.overlays = overlays.collect();
         output.textures_delta.free.iter().for_each(|id| _ = self.images.remove(id));

@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use upland_world::settings::{Look, Quality, Shape};
+use upland_world::settings::{Look, Quality, TreeShape};
 
-use crate::{Corner, Error, Interface, Panel, Stage};
+use crate::{Anchor, Error, Interface, Panel, Stage};
 
 const NOTICE_TIME: Duration = Duration::from_secs(3);
 
@@ -41,7 +41,7 @@ impl Panel<'_> {
         self.choice(
             "Trees",
             &mut style.trees,
-            &[(None, "As set"), (Some(Shape::Crossed), "Crossed"), (Some(Shape::Billboard), "Billboard")],
+            &[(None, "As set"), (Some(TreeShape::Crossed), "Crossed"), (Some(TreeShape::Billboard), "Billboard")],
         );
         if style == stage.studio.style() { Ok(()) } else { stage.studio.set_style(style) }
     }
@@ -50,7 +50,7 @@ impl Panel<'_> {
 impl Interface<'_> {
     pub(crate) fn loading(&mut self) {
         let seconds = self.egui().input(|input| input.time);
-        self.panel(Corner::Middle, |panel| {
+        self.panel(Anchor::Middle, |panel| {
             panel.0.horizontal(|ui| {
                 ui.spinner();
                 ui.heading(format!("Reading the world: {seconds:.0} s"));
@@ -64,13 +64,13 @@ impl Interface<'_> {
             stage.notice.as_ref().filter(|(_, since)| since.elapsed() < NOTICE_TIME).map(|(text, _)| text.as_str());
         let is_arriving = stage.frame_times.len() < 60 && !stage.report.is_complete;
         if let Some(mistake) = mistake {
-            self.panel(Corner::Bottom, |panel| {
+            self.panel(Anchor::Bottom, |panel| {
                 panel.heading("The world was not reloaded");
                 panel.0.set_max_width(760.0);
                 panel.0.add(egui::Label::new(egui::RichText::new(mistake).monospace()).wrap());
             });
         } else if let Some(text) = notice.or((stage.is_waiting || is_arriving).then_some("Loading the ground")) {
-            self.panel(Corner::Bottom, |panel| panel.text(text));
+            self.panel(Anchor::Bottom, |panel| panel.text(text));
         }
     }
 }

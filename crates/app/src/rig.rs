@@ -5,8 +5,8 @@ use std::task::Poll;
 use nalgebra::{Point3, UnitQuaternion, Vector3};
 use upland_heightfield::{Follower, Ray, Terrain};
 use upland_physics::{Shape, Thing};
-use upland_sim::{Action, Input, Simulation};
-use upland_world::World;
+use upland_sim::{Action, Input, Simulation, walker_settings};
+use upland_world::{Start, World};
 
 use crate::Error;
 
@@ -19,6 +19,7 @@ const FLYING_GAIN: f64 = 0.25;
 
 /// Where a camera is, and which way it looks.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub struct Pose {
     /// Metres.
     pub position: Point3<f64>,
@@ -29,16 +30,20 @@ pub struct Pose {
 }
 
 impl Pose {
+    /// Angles are radians left of north, and above level.
+    pub fn new(position: impl Into<Point3<f64>>, yaw: f64, pitch: f64) -> Self {
+        Self { position: position.into(), yaw, pitch }
+    }
+
     /// What a walker sees at a world's start.
     pub fn at_start(world: &World) -> Result<Self, Error> {
-        let (start, settings) = (world.start()?, world.settings());
-        let ground = world.terrain().height_at(start.x, start.z)?.unwrap_or(world.origin().height_span[1]);
-        let floor = settings.water.as_ref().map_or(ground.into(), |water| f64::from(ground).max(water.level - 1.0));
-        Ok(Self {
-            position: Point3::new(start.x, floor + settings.walker.height * 0.94, start.z),
-            yaw: start.yaw,
-            pitch: 0.0,
-        })
+        Self::at(world, world.start()?)
+    }
+
+    pub(crate) fn at(world: &World, start: Start) -> Result<Self, Error> {
+        let ground = world.terrain().height_at(start.x, start.z)?.unwrap_or(world.provenance().height_span[1]);
+        let floor = world.water_level().map_or(ground.into(), |level| f64::from(ground).max(level - 1.0));
+        Ok(Self::new([start.x, floor + walker_settings(world).eye_height(), start.z], start.yaw, 0.0))
     }
 
     /// From looking north to looking this way.

@@ -1,6 +1,7 @@
 //! The event loop.
 
 use std::rc::Rc;
+use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use upland_mesh::Loading;
@@ -93,10 +94,12 @@ impl<'a, G: Game> Runner<'a, G> {
                     .and_then(|world| stage.set_world(world))
                     .err()
                     .map(|error| error.to_string());
-                if self.mistake.is_none() {
+                let outcome = self.mistake.is_none().then(|| {
                     stage.notify("World reloaded");
-                }
+                    self.game.world_changed(&mut stage)
+                });
                 self.phase = Phase::Playing(stage);
+                outcome.transpose()?;
             }
             Phase::Closed => {}
         }
@@ -111,14 +114,14 @@ impl<'a, G: Game> Runner<'a, G> {
         if size.contains(&0) {
             return Ok(());
         }
-        let fitted = size.map(|side| side.min(8192));
+        let fitted = |renderer: &Renderer| size.map(|side| side.min(renderer.max_side()));
         match &mut self.phase {
             Phase::Loading(renderer) => {
                 let mut scene = Scene::new();
                 scene.background = [0.09, 0.12, 0.14];
                 let camera = scene.add(scene.root(), Camera::default())?;
-                renderer.resize(fitted)?;
-                renderer.draw(&scene.frame(camera, fitted, Loading::Stream)?)?;
+                renderer.resize(fitted(renderer))?;
+                renderer.draw(&scene.frame(camera, renderer.size(), Loading::Stream)?)?;
                 painter.lay_out(window, |ui| {
                     ui.loading();
                     Ok(())
@@ -131,7 +134,7 @@ impl<'a, G: Game> Runner<'a, G> {
             Phase::Playing(stage) => {
                 #[cfg(feature = "gamepad")]
                 self.gamepads.poll(|button, value| stage.press(button, value));
-                stage.studio.renderer.resize(fitted)?;
+                stage.studio.renderer.resize(fitted(&stage.studio.renderer))?;
                 stage.cursor = if self.mouse.is_captured {
                     [0.5; 2]
                 } else {
@@ -200,14 +203,14 @@ impl<G: Game> ApplicationHandler for Runner<'_, G> {
             WindowEvent::Focused(has_focus) => {
                 self.may_capture = has_focus;
                 if let (Phase::Playing(stage), false) = (&mut self.phase, has_focus) {
-                    stage.bindings.release_all(&mut stage.inputs);
+                    stage.held.release_all(&mut stage.inputs);
                 }
             }
             WindowEvent::KeyboardInput { event, is_synthetic: false, .. } if !event.repeat => {
                 let button =
                     if let PhysicalKey::Code(code) = event.physical_key { Button::from_key(code) } else { None };
                 let is_q = matches!(&event.logical_key, Key::Character(letter) if letter.eq_ignore_ascii_case("q"));
-                if is_q && self.modifiers.control_key() {
+                if is_q && (self.modifiers.control_key() || self.modifiers.super_key()) {
                     events.exit();
                 }
                 self.may_capture &= button != Some(Button::Escape);
@@ -241,6 +244,9 @@ impl<G: Game> ApplicationHandler for Runner<'_, G> {
     }
 
     fn about_to_wait(&mut self, events: &ActiveEventLoop) {
+        if self.app.quit.load(Ordering::Relaxed) {
+            return events.exit();
+        }
         let Some((window, _)) = &self.screen else { return };
         let size = window.inner_size();
         if self.is_hidden || size.width == 0 || size.height == 0 {

@@ -11,8 +11,9 @@ use upland_render::Renderer;
 use upland_scene::{Node, NodeId};
 use upland_sim::{Action, Clock, Deed, Input, Outcome, Simulation};
 use upland_world::World;
-use upland_world::settings::Travel;
+use upland_world::settings;
 
+use crate::bindings::Held;
 use crate::{Bindings, Button, CameraMode, Error, FrameReport, Game, Pose, Studio};
 
 /// Radians a second of turning by keys, and radians for each count of the mouse.
@@ -39,6 +40,7 @@ pub struct Stage {
     pose: Pose,
     /// One is settled after each tick, and the other after each frame, so neither misses a press.
     pub(crate) inputs: [Input; 2],
+    pub(crate) held: Held,
     clock: Clock,
     ties: Vec<(NodeId, Thing)>,
     /// From 0 to 1 across and down the picture.
@@ -53,14 +55,14 @@ pub struct Stage {
 impl Stage {
     /// A stage with no window, for tests. [`App`](crate::App) makes its own.
     pub fn new(renderer: Renderer, world: World) -> Result<Self, Error> {
-        let (studio, pose) = (Studio::new(renderer, &world)?, Pose::at_start(&world)?);
+        let (studio, sim) = (Studio::new(renderer, &world)?, Simulation::new(world.clone())?);
         let mode = match world.settings().view.camera {
-            Travel::Follow => CameraMode::Follow,
-            Travel::Fly => CameraMode::Fly,
+            settings::Camera::Follow => CameraMode::Follow,
+            settings::Camera::Fly => CameraMode::Fly,
             _ => CameraMode::FirstPerson,
         };
         let (bindings, inputs, clock, ties, report, frame_times) = Default::default();
-        let (sim, cursor) = (Simulation::new(world)?, [0.5; 2]);
+        let (pose, cursor) = (Pose::at(&world, sim.start())?, [0.5; 2]);
         Ok(Self {
             sim,
             studio,
@@ -70,6 +72,7 @@ impl Stage {
             mode,
             pose,
             inputs,
+            held: Held::default(),
             clock,
             ties,
             cursor,
@@ -88,7 +91,7 @@ impl Stage {
 
     /// Presses or releases a button, as a device would. `value` is from 0 to 1.
     pub fn press(&mut self, button: Button, value: f64) {
-        self.bindings.press(button, value, &mut self.inputs);
+        self.held.press(&self.bindings, button, value, &mut self.inputs);
     }
 
     /// Where the camera is.
@@ -118,6 +121,7 @@ impl Stage {
     }
 
     /// Takes the player and the camera to the ground at `[x, z]`. Drawing goes on while it loads.
+    /// A place off the map gives the nearest on it, and NaN counts as 0.
     pub fn travel(&mut self, [x, z]: [f64; 2]) -> Result<(), Error> {
         let (terrain, layout) = (self.sim.terrain(), self.sim.terrain().layout());
         let ([x, z], overview) = (layout.clamp(x, z), terrain.tile(layout.root())?);
@@ -134,11 +138,6 @@ impl Stage {
         let id = self.add(node)?;
         self.ties.push((id, thing));
         Ok(id)
-    }
-
-    /// The first node that [shows](Self::show) a thing, if any does.
-    pub fn node_of(&self, thing: Thing) -> Option<NodeId> {
-        self.ties.iter().find(|(_, shown)| *shown == thing).map(|(node, _)| *node)
     }
 
     /// Adds a node under the scene's root.
@@ -174,6 +173,7 @@ impl Stage {
     }
 
     /// Runs the ticks that `seconds` call for, moves the camera and tied nodes, and calls the game's frame hook.
+    /// At most 0.25 s counts, so that a stall is not followed by a rush.
     pub fn advance(&mut self, game: &mut impl Game, seconds: f64) -> Outcome {
         self.frame_times.truncate(RECENT_FRAMES - 1);
         self.frame_times.push_front(seconds);
@@ -183,6 +183,7 @@ impl Stage {
         self.look(self.pose.yaw + left * TURN_RATE * seconds, self.pose.pitch + up * TURN_RATE * seconds);
         self.inputs.iter_mut().for_each(|input| (input.yaw, input.pitch) = (self.pose.yaw, self.pose.pitch));
 
+        self.is_waiting = self.is_waiting && !self.sim.physics().is_ready()?;
         for _ in 0..if self.is_paused { 0 } else { self.clock.advance(seconds) } {
             self.is_waiting = !self.sim.physics().is_ready()?;
             if self.is_waiting {
@@ -190,11 +191,12 @@ impl Stage {
             }
             self.tick(game)?;
         }
+        let mut pose = self.pose;
         if !self.is_waiting || self.mode == CameraMode::Fly {
-            self.pose.position =
-                self.mode.position(self.pose, &self.sim, &self.inputs[1], self.clock.blend(), seconds)?;
+            pose.position = self.mode.position(pose, &self.sim, &self.inputs[1], self.clock.blend(), seconds)?;
         }
-        self.studio.set_pose(self.pose)?;
+        self.studio.set_pose(pose)?;
+        self.pose = pose;
         game.frame(self)?;
         self.inputs[1].settle();
         self.move_nodes(seconds)

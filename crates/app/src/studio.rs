@@ -16,6 +16,11 @@ const MARGIN_INTERVAL: u64 = 4;
 const ALL_ROUND_INTERVAL: u64 = 32;
 
 /// A renderer that needs no window: from EGL, or else from a hidden window.
+///
+/// # Errors
+///
+/// If neither has OpenGL 3.3. The window, which macOS and most of Windows need, can be made only on
+/// the main thread, once, and not beside an [`App`](crate::App).
 pub fn offscreen_renderer() -> Result<Renderer, Error> {
     Renderer::headless().or_else(|error| match error {
         upland_render::Error::NoOpenGl(_) => window::hidden().map_err(|_| error.into()),
@@ -80,13 +85,14 @@ impl Studio {
         self.scenery.style()
     }
 
-    /// Changes that.
+    /// Changes that. Another look or quality replaces the renderer's settings.
     pub fn set_style(&mut self, style: Style) -> Result<(), Error> {
-        let style = settle(style, &mut self.renderer)?;
+        let is_settled = (style.look, style.quality) == (self.style().look, self.style().quality);
+        let style = if is_settled { style } else { settle(style, &mut self.renderer)? };
         Ok(self.scenery.set_style(&mut self.scene, style)?)
     }
 
-    /// Shows another world, in its own style. Nodes that you added stay.
+    /// Shows another world, in its own style and with renderer settings to suit. Nodes that you added stay.
     pub fn set_world(&mut self, world: &World) -> Result<(), Error> {
         let style = settle(Style::of(world), &mut self.renderer)?;
         self.scenery.replace(&mut self.scene, world, style)?;

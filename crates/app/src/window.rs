@@ -64,8 +64,16 @@ unsafe impl GlContext for WindowContext {
 }
 
 pub(crate) fn event_loop() -> Result<EventLoop<()>, Error> {
+    // winit would panic.
+    if std::thread::current().name() != Some("main") {
+        return Err(Error::NoDisplay("this is not the main thread".into()));
+    }
+    let builder = &mut EventLoop::builder();
+    // The menu's Quit ends the process before a failure to save can be told.
+    #[cfg(target_os = "macos")]
+    winit::platform::macos::EventLoopBuilderExtMacOS::with_default_menu(builder, false);
     // winit's messages start with the place in its own source that they come from.
-    EventLoop::new().map_err(|error| {
+    builder.build().map_err(|error| {
         Error::NoDisplay(error.to_string().rsplit(": ").next().unwrap_or_default().trim_end_matches('.').into())
     })
 }

@@ -1,6 +1,7 @@
 //! From an image's channels to one value for each pixel. No gamma or profile is applied.
 
-use crate::raster::{Decoded, Meaning, Raster};
+use crate::decode::{Decoded, Meaning};
+use crate::raster::Raster;
 use crate::{Encoding, Warning};
 
 pub(crate) struct Channels {
@@ -59,7 +60,7 @@ impl Channels {
         let likely = [(low, Encoding::TerrainRgb), (middling, Encoding::Terrarium)]
             .into_iter()
             .find(|&(count, _)| count == all && tinted > all / 2);
-        decoded.warnings.extend((tinted > 0).then_some(Warning::Colour(likely.map(|(_, encoding)| encoding))));
+        decoded.warnings.extend((tinted > 0).then_some(Warning::Color(likely.map(|(_, encoding)| encoding))));
         decoded
     }
 }

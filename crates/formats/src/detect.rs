@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::Path;
 
 use crate::fields::decode_text;
-use crate::{Error, Input, Options};
+use crate::{Error, Options, Source};
 
 /// A kind of file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -102,12 +102,12 @@ pub(crate) fn may_be_tga(head: &[u8]) -> bool {
 }
 
 /// The name counts only for files with no header.
-pub(crate) fn detect(input: &Input, name: &Path, options: &Options) -> Result<Format, Error> {
-    let head = input.read_range(0, input.length().min(4096))?;
+pub(crate) fn detect(source: &Source, name: &Path, options: &Options) -> Result<Format, Error> {
+    let head = source.read_range(0, source.length().min(4096))?;
     if head.is_empty() {
         return Err(Error::Empty);
     }
-    if crate::raw::fits_exactly(input.length(), options) {
+    if crate::raw::fits_exactly(source.length(), options) {
         return Ok(Format::Raw);
     }
     if let Some(format) = by_signature(&head) {
@@ -126,7 +126,7 @@ pub(crate) fn detect(input: &Input, name: &Path, options: &Options) -> Result<Fo
         () if is_raw => Format::Raw,
         () if extension == "hgt" => Format::Hgt,
         () if is_text && text.contains(|letter: char| letter.is_ascii_digit()) => Format::TextGrid,
-        () if [1201, 3601].iter().any(|side| side * side * 2 == input.length()) => Format::Hgt,
+        () if [1201, 3601].iter().any(|side| side * side * 2 == source.length()) => Format::Hgt,
         () if may_be_tga(&head) => Format::Tga,
         () => return Err(unsupported(&head).unwrap_or(Error::Unrecognised)),
     })

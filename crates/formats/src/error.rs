@@ -46,7 +46,7 @@ pub enum Error {
     #[error("the tiles do not fit together ({0}): join them first, as with `gdalwarp`")]
     Mosaic(String),
     #[error("{name} must be {expected}, but is {value}")]
-    Option { name: &'static str, expected: &'static str, value: String },
+    Setting { name: &'static str, expected: &'static str, value: String },
     #[error("it is also an input, and would be lost: write to another name")]
     OverwritesInput,
     #[error(transparent)]
@@ -60,6 +60,16 @@ impl Error {
             Self::In { .. } => self,
             _ => Self::In { path: path.as_ref().into(), cause: Box::new(self) },
         }
+    }
+
+    /// The file that it is about, if it names one.
+    pub fn path(&self) -> Option<&Path> {
+        if let Self::In { path, .. } = self { Some(path) } else { None }
+    }
+
+    /// What went wrong, without the file's name, for matching.
+    pub fn reason(&self) -> &Self {
+        if let Self::In { cause, .. } = self { cause } else { self }
     }
 
     pub(crate) fn damaged(format: Format, cause: impl ToString) -> Self {

@@ -1,10 +1,12 @@
 //! Writing a terrain's heights, a band of rows at a time.
 
 use std::io::Write;
+use std::path::Path;
 
 use upland_heightfield::{TILE_CELLS, Terrain, TileKey};
 
 use crate::Error;
+use crate::detect::extension;
 
 /// A file of heights. Holes keep the heights that they had.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,6 +22,21 @@ pub enum HeightFormat {
     /// A GeoTIFF of floats in metres, with its cell size.
     #[cfg(feature = "tiff")]
     Tiff,
+}
+
+impl HeightFormat {
+    /// The one that a file's extension stands for.
+    pub fn of(path: impl AsRef<Path>) -> Option<Self> {
+        match &*extension(path.as_ref()) {
+            "r32" => Some(Self::R32),
+            "r16" => Some(Self::R16),
+            #[cfg(feature = "images")]
+            "png" => Some(Self::Png),
+            #[cfg(feature = "tiff")]
+            "tif" | "tiff" => Some(Self::Tiff),
+            _ => None,
+        }
+    }
 }
 
 /// Writes every sample, north first. Returns the lowest and highest, in metres.
@@ -52,9 +69,11 @@ pub fn write_heights(terrain: &Terrain, format: HeightFormat, out: &mut dyn Writ
         }
         #[cfg(feature = "tiff")]
         HeightFormat::Tiff => {
+            use crate::raster::in_temporary_folder;
             // The encoder seeks, which `out` cannot.
-            let mut file = tempfile::tempfile()?;
-            write_tiff(terrain, &mut file)?;
+            let mut file = tempfile::tempfile().map_err(in_temporary_folder)?;
+            write_tiff(terrain, &mut file)
+                .map_err(|error| if let Error::Io(error) = error { in_temporary_folder(error) } else { error })?;
             std::io::Seek::rewind(&mut file)?;
             std::io::copy(&mut file, out)?;
         }

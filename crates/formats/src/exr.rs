@@ -4,23 +4,24 @@ use ::exr::meta::MetaData;
 use ::exr::prelude::{ReadChannels, ReadLayers};
 
 use crate::channels::Channels;
-use crate::raster::{Decoded, Meaning, Raster, require_room};
-use crate::{Error, Format, Input, Options};
+use crate::decode::{Decoded, Meaning, require_room};
+use crate::raster::Raster;
+use crate::{Error, Format, Options, Source};
 
 /// Values in all channels: 1 GiB of floats.
 const MAX_VALUES: u64 = 1 << 28;
 
-pub(crate) fn read(input: &Input, options: &Options) -> Result<Decoded, Error> {
+pub(crate) fn read(source: &Source, options: &Options) -> Result<Decoded, Error> {
     let failed = |error| match error {
         ::exr::error::Error::NotSupported(what) => {
             Error::Unsupported { what: format!("this EXR image ({what})"), remedy: "save it with ZIP compression" }
         }
         _ => Error::damaged(Format::Exr, error),
     };
-    for header in &MetaData::read_from_buffered(input.reader(), false).map_err(failed)?.headers {
+    for header in &MetaData::read_from_buffered(source.reader(), false).map_err(failed)?.headers {
         let (size, channels) =
             ([header.layer_size.0 as u64, header.layer_size.1 as u64], header.channels.list.len().max(1) as u64);
-        require_room(size, input.length(), 20_000.0 / channels as f64)?;
+        require_room(size, source.length(), 20_000.0 / channels as f64)?;
         if size[0] * size[1] * channels > MAX_VALUES {
             return Err(Error::Unsupported {
                 what: "an EXR image of over 1 GiB".into(),
@@ -29,7 +30,7 @@ pub(crate) fn read(input: &Input, options: &Options) -> Result<Decoded, Error> {
         }
     }
     let reader = ::exr::prelude::read().no_deep_data().largest_resolution_level().all_channels().first_valid_layer();
-    let layer = reader.all_attributes().pedantic().from_buffered(input.reader()).map_err(failed)?.layer_data;
+    let layer = reader.all_attributes().pedantic().from_buffered(source.reader()).map_err(failed)?.layer_data;
     let all = &layer.channel_data.list;
     let named = |name: &str| {
         all.iter().find(|channel| {

@@ -51,15 +51,16 @@ impl Placing {
         };
     }
 
-    /// Metres between samples along x and z, at the middle of a map with this many rows.
+    /// Metres between samples along x and z, at the middle of a map with this many rows. Saved
+    /// edits name it, so it must be the same on every platform.
     pub(crate) fn cell_size(&self, rows: u32) -> [f64; 2] {
         let middle = self.origin[1] + self.step[1] * f64::from(rows - 1) / 2.0;
         let metres = match self.system {
             System::Unknown => [1.0; 2],
             System::Projected(unit) => [unit; 2],
-            System::WebMercator => [(middle / EQUATOR_RADIUS).cosh().recip(); 2],
+            System::WebMercator => [libm::cosh(middle / EQUATOR_RADIUS).recip(); 2],
             System::Degrees => {
-                let (sine, cosine) = middle.to_radians().sin_cos();
+                let (sine, cosine) = libm::sincos(middle.to_radians());
                 let flattening = 1.0 - ECCENTRICITY_SQUARED * sine * sine;
                 let across = EQUATOR_RADIUS / flattening.sqrt();
                 [across * cosine, across * (1.0 - ECCENTRICITY_SQUARED) / flattening].map(f64::to_radians)

@@ -23,14 +23,23 @@ fn damaged(cause: impl ToString) -> Error {
     Error::damaged(Format::Gltf, cause)
 }
 
+/// What a glTF or GLB file holds.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ModelFile {
+    /// Its default scene.
+    pub model: Model,
+    /// The extensions that it uses and that were ignored.
+    pub ignored_extensions: Vec<String>,
+}
+
 /// Reads the default scene of a glTF or GLB file as one rigid model, with its hierarchy and texture
 /// transforms applied. `fetch` gives the bytes of a file that it names, relative to itself.
 ///
-/// Also returns the extensions that the file uses and that were ignored. One that it requires is an error.
-pub fn read_model(
-    bytes: &[u8],
-    fetch: &mut dyn FnMut(&str) -> Result<Vec<u8>, Error>,
-) -> Result<(Model, Vec<String>), Error> {
+/// # Errors
+///
+/// Those of `fetch`; or the file is damaged, or requires an extension that is not supported.
+pub fn read_model(bytes: &[u8], fetch: &mut dyn FnMut(&str) -> Result<Vec<u8>, Error>) -> Result<ModelFile, Error> {
     // The parser trusts a GLB's stated length to cover its header.
     if bytes.starts_with(b"glTF") && bytes.get(8..12).is_none_or(|length| length[1..] == [0; 3] && length[0] < 20) {
         return Err(damaged("it is too short"));
@@ -88,7 +97,7 @@ pub fn read_model(
         }
     }
     let ignored = document.extensions_used().filter(|name| !SUPPORTED.contains(name));
-    Ok((Model::new(parts), ignored.map(String::from).collect()))
+    Ok(ModelFile { model: Model::new(parts), ignored_extensions: ignored.map(String::from).collect() })
 }
 
 fn resolve(uri: &str, fetch: &mut dyn FnMut(&str) -> Result<Vec<u8>, Error>) -> Result<Vec<u8>, Error> {

@@ -4,11 +4,12 @@ use std::path::{Path, PathBuf};
 
 use upland_heightfield::{Heightfield, Layout, Sampled, Samples, Terrain};
 
+use crate::decode::{Decoded, Meaning, decode};
 use crate::detect::detect;
 use crate::fill::Survey;
 use crate::geo::System;
-use crate::raster::{Decoded, Meaning, Raster};
-use crate::{Assumption, Error, Format, Input, Options, Report, Scaling, Voids, Warning};
+use crate::raster::Raster;
+use crate::{Assumption, Error, Format, Options, Report, Scaling, Source, Voids, Warning};
 
 /// Values that surveys use for voids, often without saying so. No ground on Earth is so low.
 const USUAL_VOIDS: [f32; 6] = [-9999.0, -32767.0, -32768.0, -99999.0, -999_999.0, -9_999_999.0];
@@ -30,6 +31,10 @@ pub struct Heightmap {
 
 impl Heightmap {
     /// Reads a file, or a folder of adjoining SRTM or GeoTIFF tiles.
+    ///
+    /// # Errors
+    ///
+    /// If it is missing, damaged, too large or of a kind that cannot be read. The error names the file and a remedy.
     pub fn open(path: impl AsRef<Path>, options: &Options) -> Result<Self, Error> {
         let path = path.as_ref();
         let read = || {
@@ -41,7 +46,7 @@ impl Heightmap {
             let projection =
                 ["prj", "PRJ"].map(|extension| path.with_extension(extension)).into_iter().find(|path| path.is_file());
             let text = projection.as_ref().and_then(|path| std::fs::read(path).ok());
-            let map = Self::from_input(&Input::open(path)?, path, text.as_deref(), options)?;
+            let map = Self::from_input(&Source::open(path)?, path, text.as_deref(), options)?;
             Ok(Self { files: projection.into_iter().chain([path.into()]).collect(), ..map })
         };
         read().map_err(|error: Error| error.in_file(path))
@@ -50,7 +55,7 @@ impl Heightmap {
     /// Reads a file's bytes. Its `name` matters only for RAW and SRTM, which have no header.
     pub fn from_bytes(bytes: &[u8], name: impl AsRef<Path>, options: &Options) -> Result<Self, Error> {
         let read =
-            options.check().and_then(|()| Self::from_input(&Input::from_bytes(bytes), name.as_ref(), None, options));
+            options.check().and_then(|()| Self::from_input(&Source::from_bytes(bytes), name.as_ref(), None, options));
         read.map_err(|error| error.in_file(name))
     }
 
@@ -74,9 +79,9 @@ impl Heightmap {
         Ok(Terrain::new(Sampled::new(self)?))
     }
 
-    fn from_input(input: &Input, name: &Path, projection: Option<&[u8]>, options: &Options) -> Result<Self, Error> {
-        let format = detect(input, name, options)?;
-        let mut decoded = decode(input, name, format, options)?;
+    fn from_input(source: &Source, name: &Path, projection: Option<&[u8]>, options: &Options) -> Result<Self, Error> {
+        let format = detect(source, name, options)?;
+        let mut decoded = decode(source, name, format, options)?;
         if let (Some(text), Some(placing)) =
             (projection, decoded.placing.as_mut().filter(|placing| placing.system == System::Unknown))
         {
@@ -148,10 +153,10 @@ impl Heightmap {
             ));
         }
         match options.voids {
-            Voids::Sea if scale != 0.0 => survey.set_voids(&mut raster, (-offset / scale) as f32)?,
+            Some(Voids::Sea) if scale != 0.0 => survey.set_voids(&mut raster, (-offset / scale) as f32)?,
             _ => survey.fill(&mut raster)?,
         }
-        let holes = (options.voids == Voids::Holes && report.voids > 0).then_some(survey);
+        let holes = (options.voids == Some(Voids::Holes) && report.voids > 0).then_some(survey);
         let step = placing.map_or([1.0, -1.0], |placing| placing.step);
         let is_reversed = [step[0] < 0.0, (step[1] > 0.0) != options.flip_rows];
         Ok(Self { raster, layout, is_reversed, holes, report, files: Vec::new() })
@@ -160,25 +165,6 @@ impl Heightmap {
     /// Where a run of `count` samples from `at` begins in the raster.
     fn stored(&self, axis: usize, at: u32, count: u32) -> u32 {
         if self.is_reversed[axis] { self.raster.size()[axis].wrapping_sub(at).wrapping_sub(count) } else { at }
-    }
-}
-
-pub(crate) fn decode(input: &Input, name: &Path, format: Format, options: &Options) -> Result<Decoded, Error> {
-    match format {
-        #[cfg(feature = "images")]
-        Format::Png | Format::Jpeg | Format::Bmp | Format::Tga | Format::Pgm | Format::WebP => {
-            crate::images::read(input, format, options)
-        }
-        #[cfg(feature = "exr")]
-        Format::Exr => crate::exr::read(input, options),
-        #[cfg(feature = "tiff")]
-        Format::Tiff => crate::tiff::read(input, options),
-        #[cfg(feature = "hgt")]
-        Format::Hgt | Format::ZippedHgt => crate::hgt::read(input, name, format),
-        #[cfg(feature = "text")]
-        Format::EsriAscii | Format::TextGrid => crate::text_grid::read(input, format),
-        Format::Raw => crate::raw::read(input, name, options),
-        _ => Err(Error::Disabled(format)),
     }
 }
 

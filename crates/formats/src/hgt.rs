@@ -3,9 +3,10 @@
 use std::io::Read;
 use std::path::Path;
 
+use crate::decode::{Decoded, Meaning};
 use crate::geo::{Placing, System};
-use crate::raster::{Decoded, Meaning, Raster};
-use crate::{Error, Format, Input, RawType, Warning};
+use crate::raster::Raster;
+use crate::{Error, Format, RawType, Source, Warning};
 
 /// Columns and rows: 3 and 1 arc-seconds, and 2 by 1 as in the far north.
 const SIZES: [[u32; 2]; 3] = [[1201, 1201], [3601, 3601], [1801, 3601]];
@@ -14,7 +15,7 @@ const VOID: f32 = -32768.0;
 
 /// Calls `use_tile` with the samples' bytes, their size, and the south-west corner if the name gives it.
 fn with_tile<T>(
-    input: &Input,
+    source: &Source,
     name: &Path,
     format: Format,
     use_tile: impl FnOnce(&mut dyn Read, [u32; 2], Option<[f64; 2]>) -> Result<T, Error>,
@@ -26,10 +27,10 @@ fn with_tile<T>(
         })
     };
     if format == Format::Hgt {
-        return use_tile(&mut input.reader(), size(input.length())?, corner(name));
+        return use_tile(&mut source.reader(), size(source.length())?, corner(name));
     }
     let failed = |error| Error::damaged(format, error);
-    let mut archive = zip::ZipArchive::new(input.reader()).map_err(failed)?;
+    let mut archive = zip::ZipArchive::new(source.reader()).map_err(failed)?;
     let mut tiles = Vec::new();
     for at in 0..archive.len() {
         let path =
@@ -66,12 +67,12 @@ fn placing(size: [u32; 2], [west, south]: [f64; 2]) -> Placing {
     Placing { origin: [west, south + 1.0], step: [x, -y], system: System::Degrees }
 }
 
-pub(crate) fn extent(input: &Input, name: &Path, format: Format) -> Result<([u32; 2], Option<Placing>), Error> {
-    with_tile(input, name, format, |_, size, corner| Ok((size, corner.map(|corner| placing(size, corner)))))
+pub(crate) fn extent(source: &Source, name: &Path, format: Format) -> Result<([u32; 2], Option<Placing>), Error> {
+    with_tile(source, name, format, |_, size, corner| Ok((size, corner.map(|corner| placing(size, corner)))))
 }
 
-pub(crate) fn read(input: &Input, name: &Path, format: Format) -> Result<Decoded, Error> {
-    with_tile(input, name, format, |reader, size, corner| {
+pub(crate) fn read(source: &Source, name: &Path, format: Format) -> Result<Decoded, Error> {
+    with_tile(source, name, format, |reader, size, corner| {
         let (mut raster, mut bytes, mut line) = (Raster::new(size)?, vec![0; 2 * size[0] as usize], Vec::new());
         for row in 0..size[1] {
             reader.read_exact(&mut bytes).map_err(|error| Error::damaged(format, error))?;

@@ -3,8 +3,9 @@
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
 
 use crate::channels::Channels;
-use crate::raster::{Decoded, Meaning, Raster, require_room};
-use crate::{Error, Format, Input, Options, RawType};
+use crate::decode::{Decoded, Meaning, require_room};
+use crate::raster::Raster;
+use crate::{Error, Format, Options, RawType, Source};
 
 /// Bytes of pixels in an image that is decoded whole.
 const MAX_DECODED: u64 = 1 << 30;
@@ -12,11 +13,11 @@ const MAX_DECODED: u64 = 1 << 30;
 /// Deflate's best, in bits of pixels for each stored byte.
 const PNG_BITS_PER_BYTE: f64 = 1032.0 * 8.0;
 
-pub(crate) fn read(input: &Input, format: Format, options: &Options) -> Result<Decoded, Error> {
-    if let Some(decoded) = (format == Format::Png).then(|| read_png_rows(input, options)).transpose()?.flatten() {
+pub(crate) fn read(source: &Source, format: Format, options: &Options) -> Result<Decoded, Error> {
+    if let Some(decoded) = (format == Format::Png).then(|| read_png_rows(source, options)).transpose()?.flatten() {
         return Ok(decoded);
     }
-    let image = decode(input, format)?;
+    let image = decode(source, format)?;
     let (color, width) = (image.color(), image.width() as usize);
     let (stride, mut raster) =
         (usize::from(color.channel_count()), Raster::for_map(image.width().into(), image.height().into())?);
@@ -39,7 +40,7 @@ fn meaning(kind: RawType) -> Meaning {
     Meaning::Unsigned { full: if kind == RawType::U8 { 255.0 } else { 65535.0 } }
 }
 
-pub(crate) fn decode(input: &Input, format: Format) -> Result<DynamicImage, Error> {
+pub(crate) fn decode(source: &Source, format: Format) -> Result<DynamicImage, Error> {
     // With the most pixels that a byte of each can stand for.
     let (codec, most_per_byte) = match format {
         Format::Jpeg => (ImageFormat::Jpeg, 2000.0),
@@ -55,15 +56,15 @@ pub(crate) fn decode(input: &Input, format: Format) -> Result<DynamicImage, Erro
         }
         _ => Error::damaged(format, error),
     };
-    let decoder = ImageReader::with_format(input.reader(), codec).into_decoder().map_err(failed)?;
+    let decoder = ImageReader::with_format(source.reader(), codec).into_decoder().map_err(failed)?;
     let (width, height) = decoder.dimensions();
-    require_room([width.into(), height.into()], input.length(), most_per_byte)?;
+    require_room([width.into(), height.into()], source.length(), most_per_byte)?;
     if decoder.total_bytes() > MAX_DECODED {
         let what = format!("a {format} of {width} x {height} pixels, which is over 1 GiB,");
         return Err(Error::Unsupported { what, remedy: "save it as TIFF, or as PNG without interlacing" });
     }
     // JPEG decoders make up the rest of a file that was cut short.
-    if format == Format::Jpeg && !has_jpeg_end(&input.read_range(0, input.length())?) {
+    if format == Format::Jpeg && !has_jpeg_end(&source.read_range(0, source.length())?) {
         return Err(Error::damaged(format, "it has no end marker"));
     }
     DynamicImage::from_decoder(decoder).map_err(failed)
@@ -75,13 +76,13 @@ fn has_jpeg_end(bytes: &[u8]) -> bool {
 }
 
 /// `None` if the image is interlaced, so that its rows do not come in order.
-fn read_png_rows(input: &Input, options: &Options) -> Result<Option<Decoded>, Error> {
+fn read_png_rows(source: &Source, options: &Options) -> Result<Option<Decoded>, Error> {
     let failed = |error| Error::damaged(Format::Png, error);
-    let mut decoder = png::Decoder::new(input.reader());
+    let mut decoder = png::Decoder::new(source.reader());
     decoder.set_transformations(png::Transformations::EXPAND);
     let header = decoder.read_header_info().map_err(failed)?;
     let (size, bits) = ([header.width, header.height].map(u64::from), header.bits_per_pixel());
-    require_room(size, input.length(), PNG_BITS_PER_BYTE / bits as f64)?;
+    require_room(size, source.length(), PNG_BITS_PER_BYTE / bits as f64)?;
     if header.interlaced {
         return Ok(None);
     }

@@ -30,6 +30,7 @@
 mod atomic;
 #[cfg(any(feature = "images", feature = "tiff", feature = "exr"))]
 mod channels;
+mod decode;
 mod detect;
 #[cfg(feature = "tiff")]
 mod epsg;
@@ -49,7 +50,6 @@ mod heightmap;
 mod hgt;
 #[cfg(feature = "images")]
 mod images;
-mod input;
 #[cfg(feature = "tiff")]
 mod lzw;
 #[cfg(feature = "models")]
@@ -59,6 +59,7 @@ mod options;
 mod raster;
 mod raw;
 mod report;
+mod source;
 mod table;
 #[cfg(feature = "text")]
 mod text_grid;
@@ -67,19 +68,19 @@ mod texture;
 #[cfg(feature = "tiff")]
 mod tiff;
 
-pub use atomic::write_atomically;
+pub use atomic::{check_writable, write_atomically};
 pub use detect::Format;
 pub use error::Error;
 pub use export::{HeightFormat, write_heights};
 pub use fields::decode_text;
 #[cfg(feature = "models")]
-pub use gltf::read_model;
+pub use gltf::{ModelFile, read_model};
 pub use heightmap::Heightmap;
-pub use input::Input;
 #[cfg(feature = "models")]
 pub use mesh_export::{write_glb, write_obj};
 pub use options::{Encoding, HeightUnit, MapUnit, Options, RawType, Voids};
 pub use report::{Assumption, Report, Scaling, Warning};
+pub use source::{Source, read_file};
 pub use table::{Column, TableReader, read_table};
 #[cfg(feature = "models")]
 pub use texture::{read_texture, write_png};

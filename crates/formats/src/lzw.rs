@@ -2,7 +2,7 @@
 //!
 //! The `tiff` crate feeds its decoder a row at a time, and then fails on some sound files.
 
-use crate::raster::Meaning;
+use crate::decode::Meaning;
 use crate::{Error, Format};
 
 /// How a file's samples are laid out.

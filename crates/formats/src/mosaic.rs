@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::decode::decode;
+use crate::decode::{Decoded, Meaning};
 use crate::detect::{detect, extension};
 use crate::geo::Placing;
-use crate::heightmap::decode;
-use crate::raster::{Decoded, Meaning, Raster};
-use crate::{Error, Format, Input, Options};
+use crate::raster::Raster;
+use crate::{Error, Format, Options, Source};
 
 /// Cells by which a tile may be off the grid.
 const TOLERANCE: f64 = 0.05;
@@ -19,13 +20,13 @@ struct Tile {
 
 impl Tile {
     fn open(path: PathBuf, options: &Options) -> Result<Self, Error> {
-        let input = Input::open(&path)?;
-        let format: Format = detect(&input, &path, options)?;
+        let source = Source::open(&path)?;
+        let format: Format = detect(&source, &path, options)?;
         let extent: Result<([u32; 2], Option<Placing>), _> = match format {
             #[cfg(feature = "tiff")]
-            Format::Tiff => crate::tiff::extent(&input),
+            Format::Tiff => crate::tiff::extent(&source),
             #[cfg(feature = "hgt")]
-            Format::Hgt | Format::ZippedHgt => crate::hgt::extent(&input, &path, format),
+            Format::Hgt | Format::ZippedHgt => crate::hgt::extent(&source, &path, format),
             _ => Err(Error::Mosaic(format!("a {format} cannot be a tile"))),
         };
         let (size, placing) = extent?;
@@ -93,8 +94,8 @@ pub(crate) fn read(folder: &Path, options: &Options) -> Result<(Decoded, Vec<Pat
 }
 
 fn paste(tile: &Tile, grid: &Placing, options: &Options, whole: &mut Decoded) -> Result<(), Error> {
-    let input = Input::open(&tile.path)?;
-    let part = decode(&input, &tile.path, detect(&input, &tile.path, options)?, options)?;
+    let source = Source::open(&tile.path)?;
+    let part = decode(&source, &tile.path, detect(&source, &tile.path, options)?, options)?;
     let Meaning::Elevation { scale, offset, unit } = part.meaning else {
         return Err(Error::Mosaic("one holds no elevations".into()));
     };

@@ -24,14 +24,14 @@ pub struct Options {
     pub height_unit: Option<HeightUnit>,
     /// The unit of map positions, in place of what the file says.
     pub map_unit: Option<MapUnit>,
-    /// What becomes of missing samples.
-    pub voids: Voids,
+    /// What becomes of missing samples. Without it, they are filled.
+    pub voids: Option<Voids>,
 }
 
 impl Options {
     pub(crate) fn check(&self) -> Result<(), Error> {
         match self.height_range {
-            Some([low, high]) if !(low <= high && low.abs().max(high.abs()) <= 1e6) => Err(Error::Option {
+            Some([low, high]) if !(low <= high && low.abs().max(high.abs()) <= 1e6) => Err(Error::Setting {
                 name: "the height range",
                 expected: "the lowest height and then the highest, within 1,000,000 m of zero",
                 value: format!("{low},{high}"),

@@ -5,9 +5,8 @@ use std::io::{self, Seek, SeekFrom, Write};
 
 use bytemuck::{cast_slice, cast_slice_mut};
 
-use crate::geo::Placing;
-use crate::input::read_at;
-use crate::{Assumption, Error, Warning};
+use crate::Error;
+use crate::source::read_at;
 
 pub(crate) const MAX_SIDE: u32 = 65_537;
 
@@ -125,49 +124,8 @@ fn short(value: f32) -> u16 {
     (value + 8_388_608.0).to_bits() as u16
 }
 
-fn in_temporary_folder(error: io::Error) -> Error {
+pub(crate) fn in_temporary_folder(error: io::Error) -> Error {
     Error::from(error).in_file(std::env::temp_dir())
-}
-
-/// What a reader's values stand for.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Meaning {
-    /// Fractions of `full` scale.
-    Unsigned { full: f64 },
-    /// Elevations, unless a height range is given for them.
-    Signed { full: f64 },
-    /// Fractions if they lie in about 0 to 1, else elevations.
-    Float,
-    /// `value · scale + offset` is an elevation, in a unit of this many metres if it is known.
-    Elevation { scale: f64, offset: f64, unit: Option<f64> },
-}
-
-impl Meaning {
-    pub(crate) const METRES: Self = Self::Elevation { scale: 1.0, offset: 0.0, unit: Some(1.0) };
-}
-
-/// What every reader gives.
-pub(crate) struct Decoded {
-    pub(crate) raster: Raster,
-    pub(crate) meaning: Meaning,
-    pub(crate) placing: Option<Placing>,
-    pub(crate) assumptions: Vec<Assumption>,
-    pub(crate) warnings: Vec<Warning>,
-}
-
-impl Decoded {
-    pub(crate) fn new(raster: Raster, meaning: Meaning) -> Self {
-        Self { raster, meaning, placing: None, assumptions: Vec::new(), warnings: Vec::new() }
-    }
-}
-
-/// Refuses a header that claims more than `bytes` could hold at `most_per_byte` samples.
-pub(crate) fn require_room([columns, rows]: [u64; 2], bytes: u64, most_per_byte: f64) -> Result<(), Error> {
-    if columns as f64 * rows as f64 > bytes as f64 * most_per_byte {
-        Err(Error::Overclaimed { columns, rows, bytes })
-    } else {
-        Ok(())
-    }
 }
 
 #[cfg(test)]

@@ -3,9 +3,10 @@
 use std::io::Read;
 use std::path::Path;
 
+use crate::decode::{Decoded, Meaning};
 use crate::detect::extension;
-use crate::raster::{Decoded, Meaning, Raster};
-use crate::{Assumption, Error, Input, Options, RawType, Warning};
+use crate::raster::Raster;
+use crate::{Assumption, Error, Options, RawType, Source, Warning};
 
 impl RawType {
     fn bytes(self) -> u64 {
@@ -51,10 +52,10 @@ pub(crate) fn fits_exactly(bytes: u64, options: &Options) -> bool {
     })
 }
 
-pub(crate) fn read(input: &Input, name: &Path, options: &Options) -> Result<Decoded, Error> {
-    let (size, kind) = layout(input.length(), name, options)?;
+pub(crate) fn read(source: &Source, name: &Path, options: &Options) -> Result<Decoded, Error> {
+    let (size, kind) = layout(source.length(), name, options)?;
     let mut raster = Raster::for_map(size[0], size[1])?;
-    let (mut reader, mut bytes, mut line) = (input.reader(), vec![0; (size[0] * kind.bytes()) as usize], Vec::new());
+    let (mut reader, mut bytes, mut line) = (source.reader(), vec![0; (size[0] * kind.bytes()) as usize], Vec::new());
     let mut jumps = [0.0; 2];
     for row in 0..size[1] {
         reader.read_exact(&mut bytes)?;

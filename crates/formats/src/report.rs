@@ -83,7 +83,7 @@ impl fmt::Display for Assumption {
 pub enum Warning {
     ByteOrder(RawType),
     Steps { metres: f64 },
-    Colour(Option<Encoding>),
+    Color(Option<Encoding>),
     Degrees,
     UnknownLatitude,
     RangeIgnored,
@@ -102,13 +102,13 @@ impl fmt::Display for Warning {
                 "8-bit heights rise in steps of {metres:.2} m, which show as terraces: export 16 bits, or soften them \
                  with --resolution 0.5 --refine 4"
             ),
-            Self::Colour(Some(Encoding::Terrarium)) => {
+            Self::Color(Some(Encoding::Terrarium)) => {
                 write!(f, "this looks like Terrarium, but was read as grey: try --encoding terrarium")
             }
-            Self::Colour(Some(_)) => {
+            Self::Color(Some(_)) => {
                 write!(f, "this looks like Terrain-RGB, but was read as grey: try --encoding terrain-rgb")
             }
-            Self::Colour(None) => {
+            Self::Color(None) => {
                 write!(f, "this image has colour, and its blue channel was read: choose with --encoding")
             }
             Self::Degrees => write!(

@@ -1,10 +1,15 @@
 //! Tables of numbers that people type: tree lists, camera paths and replays.
 
+use std::io::{BufRead, Read};
+
 use crate::Error;
 use crate::fields::{Numbers, Separator, at_line, decode_text, is_empty, lines, means_void};
 
 /// Lines of title that may come before the header.
 const MAX_TITLE: usize = 20;
+
+/// Bytes in a line of a stream.
+const LONGEST_LINE: u64 = 1 << 16;
 
 /// A column to look for.
 #[derive(Clone, Copy, Debug)]
@@ -22,6 +27,10 @@ impl Column {
     /// A column that may be left out or blank.
     pub const fn optional(names: &'static [&'static str], default: f64) -> Self {
         Self { names, default: Some(default) }
+    }
+
+    fn name(&self) -> &'static str {
+        self.names.first().copied().unwrap_or_default()
     }
 
     fn find(&self, header: &[String]) -> Option<usize> {
@@ -75,9 +84,31 @@ impl<const N: usize> TableReader<N> {
         Self { void_column: Some(column), ..self }
     }
 
-    /// The number of the last line given.
-    pub fn line(&self) -> usize {
-        self.line
+    /// Takes one line from a stream, and calls `each` with any row in it. Errors give it `name`.
+    /// Returns false at the end.
+    ///
+    /// # Errors
+    ///
+    /// Those of `each`; or a line is over 64 KiB long or is not a row of the table.
+    pub fn read_from<E: From<Error>>(
+        &mut self,
+        input: &mut impl BufRead,
+        name: &str,
+        mut each: impl FnMut([f64; N]) -> Result<(), E>,
+    ) -> Result<bool, E> {
+        let (mut line, named) = (Vec::new(), |error: Error| error.in_file(name));
+        match input.take(LONGEST_LINE).read_until(b'\n', &mut line).map_err(|error| named(error.into()))? as u64 {
+            0 => return Ok(self.finish().map(|()| false).map_err(named)?),
+            LONGEST_LINE => {
+                let problem = "it is over 64 KiB long: put each row on a line of its own".to_owned();
+                return Err(named(at_line(self.line + 1)(problem)).into());
+            }
+            _ => {}
+        }
+        for text in String::from_utf8_lossy(&line).trim_end_matches(['\r', '\n']).split('\r') {
+            self.read(text).map_err(named)?.map_or(Ok(()), &mut each)?;
+        }
+        Ok(true)
     }
 
     /// The values of the next line, if it is a row.
@@ -120,7 +151,7 @@ impl<const N: usize> TableReader<N> {
         match row.iter().position(|value| value.is_nan()) {
             Some(at) => Err(at_line(self.line)(format!(
                 "there is no value for `{}`: give {}",
-                self.columns[at].names[0],
+                self.columns[at].name(),
                 self.expected()
             ))),
             None => Ok(Some(row)),
@@ -133,7 +164,7 @@ impl<const N: usize> TableReader<N> {
     }
 
     fn expected(&self) -> String {
-        self.columns.map(|column| column.names[0]).join(",")
+        self.columns.map(|column| column.name()).join(",")
     }
 
     fn no_header(&self) -> Error {
@@ -174,7 +205,7 @@ impl<const N: usize> TableReader<N> {
     fn check_spelling(&self, header: &[String], places: &[Option<usize>; N]) -> Result<(), Error> {
         let others = || header.iter().enumerate().filter(|(at, _)| !places.contains(&Some(*at))).map(|(_, name)| name);
         for (column, place) in self.columns.iter().zip(places) {
-            let name = column.names[0];
+            let name = column.name();
             let problem = match place {
                 Some(place) => others()
                     .find(|other| **other == header[*place])

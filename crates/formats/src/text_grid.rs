@@ -1,23 +1,24 @@
 //! Grids as text: ESRI ASCII, lists of x, y and z, and plain matrices.
 
+use crate::decode::{Decoded, Meaning, require_room};
 use crate::fields::{Numbers, Separator, at_line, decode_text, is_empty, lines, means_void};
 use crate::geo::{Placing, System};
-use crate::raster::{Decoded, Meaning, Raster, require_room};
-use crate::{Column, Error, Format, Input, TableReader};
+use crate::raster::Raster;
+use crate::{Column, Error, Format, Source, TableReader};
 
 /// Bytes. Text is read whole.
 const MAX_LENGTH: u64 = 2 << 30;
 
 const UNSTATED: Meaning = Meaning::Elevation { scale: 1.0, offset: 0.0, unit: None };
 
-pub(crate) fn read(input: &Input, format: Format) -> Result<Decoded, Error> {
-    if input.length() > MAX_LENGTH {
+pub(crate) fn read(source: &Source, format: Format) -> Result<Decoded, Error> {
+    if source.length() > MAX_LENGTH {
         return Err(Error::Unsupported {
             what: "a text grid of over 2 GiB".into(),
             remedy: "convert it with `gdal_translate IN OUT.tif`",
         });
     }
-    let bytes = input.read_range(0, input.length())?;
+    let bytes = source.read_range(0, source.length())?;
     let text = decode_text(&bytes);
     if format == Format::EsriAscii {
         return read_esri(&text);

@@ -7,7 +7,7 @@ use image::codecs::png::{CompressionType, FilterType, PngEncoder};
 use upland_mesh::{Channels, Image};
 
 use crate::detect::{by_signature, may_be_tga};
-use crate::{Error, Format, Input};
+use crate::{Error, Format, Source};
 
 /// Reads a PNG, JPEG, BMP, TGA, PGM or WebP picture, at 8 bits a channel.
 pub fn read_texture(bytes: &[u8]) -> Result<Image, Error> {
@@ -17,7 +17,7 @@ pub fn read_texture(bytes: &[u8]) -> Result<Image, Error> {
         None if bytes.is_empty() => return Err(Error::Empty),
         _ => return Err(Error::Unsupported { what: "this kind of picture".into(), remedy: "save it as PNG or JPEG" }),
     };
-    let decoded = crate::images::decode(&Input::from_bytes(bytes), format)?;
+    let decoded = crate::images::decode(&Source::from_bytes(bytes), format)?;
     let (width, height, has_alpha) = (decoded.width(), decoded.height(), decoded.color().has_alpha());
     let image = Image::new(width, height, decoded.into_rgba8().as_chunks().0.to_vec());
     let image = image.map_err(|_| Error::Unsupported {

@@ -8,12 +8,13 @@ use ::tiff::{ColorType, TiffError};
 use rayon::prelude::*;
 
 use crate::channels::Channels;
+use crate::decode::{Decoded, Meaning};
 use crate::geo::Placing;
 use crate::geotiff::GeoTags;
-use crate::input::Cursor;
 use crate::lzw::Lzw;
-use crate::raster::{Decoded, Meaning, Raster};
-use crate::{Error, Format, Input, Options};
+use crate::raster::Raster;
+use crate::source::Cursor;
+use crate::{Error, Format, Options, Source};
 
 pub(crate) type Decoder<'a> = ::tiff::decoder::Decoder<BufReader<Cursor<'a>>>;
 
@@ -38,10 +39,10 @@ pub(crate) fn failed(error: TiffError) -> Error {
 }
 
 /// At the full-size image, which need not come before its overviews.
-fn open<'a>(input: &'a Input) -> Result<Decoder<'a>, Error> {
+fn open<'a>(source: &'a Source) -> Result<Decoder<'a>, Error> {
     let mut limits = Limits::default();
     (limits.decoding_buffer_size, limits.intermediate_buffer_size) = (MAX_CHUNK, MAX_CHUNK);
-    let mut decoder = Decoder::new(input.reader()).map_err(failed)?;
+    let mut decoder = Decoder::new(source.reader()).map_err(failed)?;
     for _ in 0..32 {
         let is_reduced = decoder
             .find_tag_unsigned::<u32>(Tag::NewSubfileType)
@@ -55,13 +56,13 @@ fn open<'a>(input: &'a Input) -> Result<Decoder<'a>, Error> {
     Ok(decoder.with_limits(limits))
 }
 
-pub(crate) fn extent(input: &Input) -> Result<([u32; 2], Option<Placing>), Error> {
-    let mut decoder = open(input)?;
+pub(crate) fn extent(source: &Source) -> Result<([u32; 2], Option<Placing>), Error> {
+    let mut decoder = open(source)?;
     Ok((decoder.dimensions().map_err(failed)?.into(), GeoTags::read(&mut decoder)?.placing))
 }
 
-pub(crate) fn read(input: &Input, options: &Options) -> Result<Decoded, Error> {
-    let mut decoder = open(input)?;
+pub(crate) fn read(source: &Source, options: &Options) -> Result<Decoded, Error> {
+    let mut decoder = open(source)?;
     let (columns, rows) = decoder.dimensions().map_err(failed)?;
     let (tags, (bits, bands, is_colour)) = (GeoTags::read(&mut decoder)?, pixel(&mut decoder)?);
     let mut raster = Raster::for_map(columns.into(), rows.into())?;
@@ -71,14 +72,14 @@ pub(crate) fn read(input: &Input, options: &Options) -> Result<Decoded, Error> {
         Some([3, ..]) => Meaning::Float,
         _ => Meaning::Unsigned { full },
     };
-    let chunks = Chunks::list(&mut decoder, input, stored, bits, bands)?;
+    let chunks = Chunks::list(&mut decoder, source, stored, bits, bands)?;
     // One band of a planar image is read, unless its bands are colours.
     let planes = if chunks.is_planar && is_colour { 3 } else { 1 };
     let stride = if chunks.is_planar { planes } else { bands };
     let mut channels = Channels::new(options.encoding, stride, is_colour, stored);
 
     let threads = rayon::current_num_threads().min(chunks.count).min(8);
-    let mut decoders = (1..threads).map(|_| open(input)).chain([Ok(decoder)]).collect::<Result<Vec<_>, _>>()?;
+    let mut decoders = (1..threads).map(|_| open(source)).chain([Ok(decoder)]).collect::<Result<Vec<_>, _>>()?;
     let each = (BATCH_VALUES / (chunks.size[0] as usize * chunks.size[1] as usize)).max(1);
     let (all, mut line): (Vec<usize>, _) = ((0..chunks.count).collect(), Vec::new());
     for batch in all.chunks(each * threads) {
@@ -139,7 +140,7 @@ fn pixel(decoder: &mut Decoder) -> Result<(u8, usize, bool), Error> {
 
 /// The strips or tiles of one plane.
 struct Chunks<'a> {
-    input: &'a Input<'a>,
+    source: &'a Source<'a>,
     lzw: Option<Lzw>,
     offsets: Vec<u64>,
     image: [u32; 2],
@@ -154,13 +155,13 @@ impl<'a> Chunks<'a> {
     /// Checks that each is in the file, and could hold its samples, before any is decoded.
     fn list(
         decoder: &mut Decoder,
-        input: &'a Input<'a>,
+        source: &'a Source<'a>,
         meaning: Meaning,
         bits: u8,
         bands: usize,
     ) -> Result<Self, Error> {
         let mut code = |tag| decoder.find_tag_unsigned::<u16>(tag).map(|code| code.unwrap_or(1)).map_err(failed);
-        let (compression, predictor, file_length) = (code(Tag::Compression)?, code(Tag::Predictor)?, input.length());
+        let (compression, predictor, file_length) = (code(Tag::Compression)?, code(Tag::Predictor)?, source.length());
         // Half floats, and images that store white as zero, are left to the library.
         let is_usual = code(Tag::PhotometricInterpretation)? != 0 && (meaning != Meaning::Float || bits >= 32);
         // The most that each compression can shrink its data.
@@ -200,7 +201,7 @@ impl<'a> Chunks<'a> {
         if offsets.iter().zip(&lengths).any(|(offset, length)| offset.saturating_add(*length) > file_length) {
             return Err(Error::damaged(Format::Tiff, "its data runs past its end"));
         }
-        let is_big_endian = input.read_range(0, 1)? == b"M";
+        let is_big_endian = source.read_range(0, 1)? == b"M";
         let lzw = Lzw {
             meaning,
             bytes: usize::from(bits / 8),
@@ -210,7 +211,7 @@ impl<'a> Chunks<'a> {
         };
         let lzw = (compression == 5 && is_usual).then_some(lzw);
         let chunks =
-            Self { input, lzw, offsets, image, size: [size[0], size[1].min(image[1])], count, lengths, is_planar };
+            Self { source, lzw, offsets, image, size: [size[0], size[1].min(image[1])], count, lengths, is_planar };
         let pixel_bytes = u64::from(bits / 8) * if is_planar { 1 } else { bands as u64 };
         let is_too_small = |(at, &length): (usize, &u64)| {
             let [width, height] = chunks.place(at % count).1.map(u64::from);
@@ -244,7 +245,7 @@ impl<'a> Chunks<'a> {
             let number = plane * self.count + at;
             let mut values = match self.lzw {
                 Some(lzw) => lzw.decode(
-                    &self.input.read_range(self.offsets[number], self.lengths[number])?,
+                    &self.source.read_range(self.offsets[number], self.lengths[number])?,
                     self.size[0],
                     self.place(at).1,
                 )?,

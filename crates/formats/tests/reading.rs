@@ -91,7 +91,7 @@ fn colour_is_read_as_told_and_guessed_at_in_a_warning() {
         let guessed = read("a", &bytes, |options| options.height_range = Some([0.0, 255.0])).unwrap();
         assert!(
             heights(&guessed)[1] == 161.0
-                && guessed.report().warnings.contains(&Warning::Colour(Some(Encoding::TerrainRgb)))
+                && guessed.report().warnings.contains(&Warning::Color(Some(Encoding::TerrainRgb)))
         );
     }
 }
@@ -124,7 +124,8 @@ fn text_grids_read_alike_however_they_are_typed() {
         );
         assert!((3.0..=5.0).contains(&heights(&map)[5]));
     }
-    let holed = read("a.asc", GRID.as_bytes(), |options| options.voids = Voids::Holes).unwrap().into_terrain().unwrap();
+    let holed =
+        read("a.asc", GRID.as_bytes(), |options| options.voids = Some(Voids::Holes)).unwrap().into_terrain().unwrap();
     assert_eq!([1.0, 4.0].map(|x| holed.height_at(x, 1.0).unwrap().is_some()), [true, false]);
 }
 
@@ -146,7 +147,7 @@ fn a_folder_of_tiles_is_one_map_with_sea_where_one_is_missing() {
     let (folder, mut options) = (tempfile::tempdir().unwrap(), Options::default());
     std::fs::write(folder.path().join("N46W122.hgt"), srtm(100)).unwrap();
     std::fs::write(folder.path().join("tile.zip"), zipped("N45W121.hgt", &srtm(-50))).unwrap();
-    options.voids = Voids::Sea;
+    options.voids = Some(Voids::Sea);
     let map = Heightmap::open(folder.path(), &options).unwrap();
     let all = heights(&map);
     assert_eq!((map.layout().columns(), map.layout().rows(), map.report().voids), (2401, 2401, 2 * 1200 * 1200 + 2));
@@ -200,7 +201,7 @@ fn tables_read_alike_however_they_are_typed() {
 
 #[test]
 fn a_model_survives_glb_and_a_required_extension_is_named() {
-    let (read, _) = read_model(&model(), &mut |_| Err(Error::Empty)).unwrap();
+    let read = read_model(&model(), &mut |_| Err(Error::Empty)).unwrap().model;
     assert_eq!(
         (&*read.parts[0].geometry, read.parts[0].texture.as_ref().unwrap().pixel(1, 0)),
         (&Geometry::cuboid([1.0, 2.0, 3.0]), [200, 0, 9, 255])
@@ -217,9 +218,10 @@ fn a_failed_write_loses_nothing_and_an_input_is_never_replaced() {
     let path = folder.path().join("a");
     std::fs::write(&path, "old").unwrap();
     assert!(
-        write_atomically(&path, &[], |out| out.write_all(b"new").map_err(Error::from).and(Err(Error::Empty))).is_err()
+        write_atomically(&path, &[], |out| out.write_all(b"new").map_err(Error::from).and(Err::<(), _>(Error::Empty)))
+            .is_err()
     );
-    assert!(write_atomically::<Error>(&path, &[folder.path().join("./a")], |_| Ok(())).is_err());
+    assert!(write_atomically::<_, Error>(&path, &[folder.path().join("./a")], |_| Ok(())).is_err());
     assert_eq!((std::fs::read(&path).unwrap(), folder.path().read_dir().unwrap().count()), (b"old".to_vec(), 1));
 }
 
@@ -254,7 +256,7 @@ proptest! {
             Ok(map) => prop_assert!(heights(&map).iter().all(|height| height.is_finite())),
             Err(error) => prop_assert!(error.to_string().starts_with(name)),
         }
-        if let Ok((model, _)) = read_model(&bytes, &mut |_| Err(Error::Empty)) {
+        if let Ok(ModelFile { model, .. }) = read_model(&bytes, &mut |_| Err(Error::Empty)) {
             prop_assert!(model.bounds().is_none_or(|bounds| bounds.half_size().norm().is_finite()));
         }
     }

@@ -36,7 +36,11 @@ pub struct History {
 }
 
 impl History {
-    /// Makes an edit, and forgets any that were undone. On an error nothing changes.
+    /// Makes an edit, and forgets any that were undone.
+    ///
+    /// # Errors
+    ///
+    /// If a value is not finite, the edit covers over 16,777,216 samples, or a tile cannot be loaded. Nothing then changes.
     pub fn apply(&mut self, terrain: &Terrain, edit: &Edit) -> Result<(), Error> {
         // The margin gives smoothing its neighbours, and the region a rim that does not move.
         let before = terrain.region(edit.area()?.grown(terrain.layout().spacing(0)))?;
@@ -97,6 +101,13 @@ impl Edit {
         };
         if let Some(&value) = points.as_flattened().iter().find(|value| !value.is_finite()) {
             return Err(Error::Setting { name: "an edit's position", expected: "finite", value });
+        }
+        if let Self::Raise { height: value, .. }
+        | Self::Flatten { height: value, .. }
+        | Self::Crater { depth: value, .. } = *self
+            && !value.is_finite()
+        {
+            return Err(Error::Setting { name: "an edit's height or depth", expected: "finite", value });
         }
         if !(reach > 0.0 && reach.is_finite()) {
             return Err(Error::Setting { name: "an edit's radius or width", expected: "over 0", value: reach });

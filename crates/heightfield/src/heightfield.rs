@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use crate::cell::Cell;
 use crate::pyramid::{Grid, Pyramid};
 use crate::tile::height_span;
-use crate::{Error, Ground, Layout, Ray, RayHit, Samples, Subsampled};
+use crate::{Error, Ground, Layout, Ray, RayHit, Samples};
 
 /// A map held in memory, for queries that never wait and never fail.
 ///
@@ -21,6 +21,10 @@ pub struct Heightfield {
 
 impl Heightfield {
     /// Takes heights in metres, row by row from the north. All must be finite.
+    ///
+    /// # Errors
+    ///
+    /// If one is not, or there is not one for each sample.
     pub fn from_vec(layout: Layout, heights: Vec<f32>) -> Result<Self, Error> {
         let expected = layout.columns() as usize * layout.rows() as usize;
         if heights.len() != expected {
@@ -78,14 +82,14 @@ impl Heightfield {
     /// feet hovering over twisted cells.
     #[inline]
     pub fn height_at(&self, x: f64, z: f64) -> Option<f32> {
-        let (cell, across) = self.cell_at(x, z)?;
-        Some(cell.height(across) as f32)
+        self.inner_height(x, z).or_else(|| Some(self.ground_at(x, z)?.height as f32))
     }
 
     /// Height, normal and slope at `(x, z)`, or `None` off the map.
     #[inline]
     pub fn ground_at(&self, x: f64, z: f64) -> Option<Ground> {
-        let (cell, across) = self.cell_at(x, z)?;
+        let (([column, row], across), stride) = (self.layout.locate(x, z)?, self.layout.columns() as usize);
+        let cell = Cell::at(&self.heights, row as usize * stride + column as usize, stride);
         Some(cell.ground(across, self.layout.cell_size()))
     }
 
@@ -100,18 +104,6 @@ impl Heightfield {
             holes: None,
         };
         self.pyramid.get_or_init(|| Pyramid::build(&grid)).cast(&grid, ray)
-    }
-
-    /// A copy with fewer samples over the same extent; see [`Subsampled`].
-    pub fn subsampled(&self, resolution: f64) -> Result<Self, Error> {
-        Self::from_samples(&Subsampled::new(self, resolution)?)
-    }
-
-    #[inline]
-    fn cell_at(&self, x: f64, z: f64) -> Option<(Cell, [f64; 2])> {
-        let ([column, row], across) = self.layout.locate(x, z)?;
-        let stride = self.layout.columns() as usize;
-        Some((Cell::at(&self.heights, row as usize * stride + column as usize, stride), across))
     }
 }
 

@@ -124,6 +124,11 @@ impl Layout {
         self.extent
     }
 
+    /// The whole map.
+    pub fn area(&self) -> Area {
+        Area { min: [0.0; 2], max: self.extent }
+    }
+
     /// Whether the point is on the map, border included.
     #[inline]
     pub fn contains(&self, x: f64, z: f64) -> bool {
@@ -163,7 +168,7 @@ impl Layout {
 
     /// The tiles of `level` under `area`, row by row.
     pub fn tiles_in(&self, level: u8, area: Area) -> impl Iterator<Item = TileKey> + use<> {
-        let whole = Area { min: [0.0; 2], max: self.extent };
+        let whole = self.area();
         let corner = |[x, z]: [f64; 2]| {
             let [x, z] = self.clamp(x, z);
             self.tile_at(level, x, z).filter(|_| area.touches(&whole))

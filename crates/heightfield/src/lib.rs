@@ -23,7 +23,6 @@
 //! [`Heightfield`] is a map in memory. [`Terrain`] serves any [`TileSource`], however large, through
 //! a cache; meshes, colliders and scatter are built from it.
 
-mod batch;
 mod cell;
 mod deviation;
 mod edit;
@@ -31,9 +30,11 @@ mod error;
 mod follow;
 mod heightfield;
 mod layout;
+mod overlay;
 mod placement;
 mod procedural;
 mod pyramid;
+mod query;
 mod ray;
 mod refine;
 mod region;

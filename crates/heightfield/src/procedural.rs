@@ -46,3 +46,9 @@ where
         })
     }
 }
+
+impl<A, B> std::fmt::Debug for Procedural<A, B> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Procedural").finish_non_exhaustive()
+    }
+}

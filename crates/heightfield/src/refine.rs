@@ -285,3 +285,9 @@ fn noise(seed: u32, [x, z]: [u32; 2], [s, t]: [f32; 2]) -> f32 {
         t,
     )
 }
+
+impl std::fmt::Debug for Refined {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Refined").finish_non_exhaustive()
+    }
+}

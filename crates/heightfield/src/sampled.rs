@@ -9,6 +9,9 @@ use crate::{Error, Layout, TILE_CELLS, Tile, TileBounds, TileKey, TileSource};
 /// A tile can measure this many levels above itself: their cells still fit inside it.
 const REACH: u8 = TILE_CELLS.ilog2() as u8;
 
+/// Of the finest level. Larger maps would take hours to read, and gigabytes for their bounds.
+const MOST_TILES: u64 = 1 << 22;
+
 /// A grid of heights in metres that can be read in any order, in memory or not.
 pub trait Samples: Send + Sync {
     /// The grid's size.
@@ -55,9 +58,16 @@ pub struct Sampled<S> {
 
 impl<S: Samples> Sampled<S> {
     /// Reads every sample once, in parallel, to measure each level against the finest.
+    ///
+    /// # Errors
+    ///
+    /// If a sample cannot be read or is not finite, or there are over 2³⁶ of them.
     pub fn new(samples: S) -> Result<Self, Error> {
         let layout = samples.layout();
-        let root = layout.root().level;
+        let (root, [across, down]) = (layout.root().level, layout.tile_counts(0));
+        if u64::from(across) * u64::from(down) > MOST_TILES {
+            return Err(Error::OutOfMemory((layout.columns() as usize).saturating_mul(layout.rows() as usize)));
+        }
         let nothing = TileBounds { lowest: f32::INFINITY, highest: f32::NEG_INFINITY, error: 0.0 };
         let bounds = (0..=root).map(|level| vec![nothing; layout.tiles(level).count()]).collect();
         let mut sampled = Self { samples, bounds };
@@ -140,5 +150,11 @@ impl<S: Samples> TileSource for Sampled<S> {
         self.layout().require_tile(key)?;
         let bounds = self.bounds[usize::from(key.level)][self.index(key)];
         Ok(self.with_holes(Tile::from_samples(self.layout(), key, self.gather(key)?, bounds)?))
+    }
+}
+
+impl<S> std::fmt::Debug for Sampled<S> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Sampled").finish_non_exhaustive()
     }
 }

@@ -5,6 +5,7 @@ use crate::{Error, Layout, Samples};
 
 /// A fraction of another grid's samples along each side. The extent stays, and each new sample
 /// lies on the original triangles, so no strip of the map is lost.
+#[derive(Debug)]
 pub struct Subsampled<S> {
     source: S,
     layout: Layout,

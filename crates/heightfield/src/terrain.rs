@@ -6,8 +6,8 @@ use std::task::Poll;
 use nalgebra::Vector3;
 use upland_stream::Cache;
 
+use crate::overlay::Overlay;
 use crate::pyramid::TOUCH;
-use crate::region::Overlay;
 use crate::{Error, Ground, Heightfield, Layout, Ray, RayHit, Sampled, Tile, TileKey, TileSource};
 
 const DEFAULT_BUDGET: usize = 64 << 20;
@@ -15,7 +15,8 @@ const DEFAULT_BUDGET: usize = 64 << 20;
 /// Terrain of any size, loaded tile by tile. Clones are cheap handles to the same terrain.
 ///
 /// Methods that start with `poll` never wait: they return [`Poll::Pending`] and have a worker load
-/// what is missing. The others wait for the true ground.
+/// what is missing. The others wait for the true ground. Either kind fails only if its
+/// [source](TileSource) does, or is asked for a tile that the map lacks.
 #[derive(Clone)]
 pub struct Terrain {
     layout: Layout,

@@ -199,8 +199,9 @@ impl Tile {
         Cell::at(&self.samples, (row as usize + 1) * self.stride() + column as usize + 1, self.stride())
     }
 
+    /// How many of its [samples](Self::samples) make a row: its cells plus three.
     #[inline]
-    pub(crate) fn stride(&self) -> usize {
+    pub fn stride(&self) -> usize {
         self.cells[0] as usize + 3
     }
 

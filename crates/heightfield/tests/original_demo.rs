@@ -1,6 +1,6 @@
 //! Each fault in the height query of the M3G demo that Upland grew from.
 
-use upland_heightfield::{Heightfield, Layout};
+use upland_heightfield::{Heightfield, Layout, Subsampled};
 
 fn map(cell: f64, height: impl FnMut(u32, u32) -> f32) -> Heightfield {
     Heightfield::from_fn(Layout::new(4, 4, [cell; 2]).unwrap(), height).unwrap()
@@ -55,10 +55,8 @@ fn the_callers_heights_are_neither_changed_nor_overflowed() {
 
 #[test]
 fn subsampling_uses_the_last_rows_and_columns() {
-    let small = Heightfield::from_fn(Layout::new(256, 256, [1.0; 2]).unwrap(), |x, z| (x + z) as f32)
-        .unwrap()
-        .subsampled(0.1)
-        .unwrap();
+    let whole = Heightfield::from_fn(Layout::new(256, 256, [1.0; 2]).unwrap(), |x, z| (x + z) as f32).unwrap();
+    let small = Heightfield::from_samples(&Subsampled::new(whole, 0.1).unwrap()).unwrap();
     assert_eq!(
         (small.layout().columns(), small.layout().extent(), small.height_at(255.0, 255.0)),
         (25, [255.0; 2], Some(510.0))

@@ -76,8 +76,11 @@ proptest! {
     fn single_batched_and_tiled_queries_and_vertical_rays_agree(map in maps(300), spots in spots(203)) {
         let mut points: Vec<_> = spots.into_iter().map(|spot| place(map.layout(), spot)).collect();
         let (terrain, mut batch) = (Terrain::from(map.clone()), vec![0.0; points.len() + 4]);
-        points.splice(0..0, [[-0.001, 0.0], [f64::NAN, 0.1], [0.1, 1e30], [0.1, map.layout().extent()[1] + 0.001]]);
+        points.splice(0..0, [[-1e-13, 0.0], [f64::NAN, 0.1], [0.1, 1e30], [0.1, map.layout().extent()[1] + 0.001]]);
         map.heights_at(&points, &mut batch).unwrap();
+        let mut alone = [0.0; 4];
+        map.heights_at(&[points[0], [0.0; 2], [0.0; 2], [0.0; 2]], &mut alone).unwrap();
+        prop_assert!(alone[0].is_nan() && points[..4].iter().all(|&[x, z]| map.height_at(x, z).is_none()));
         prop_assert!(batch[..4].iter().all(|height| height.is_nan()));
         for (&[x, z], batched) in points.iter().zip(batch).skip(4) {
             let height = map.height_at(x, z).unwrap();

@@ -62,12 +62,16 @@ pub(crate) fn image(world: &World, art: &Art) -> Result<Arc<Image>, Error> {
     match art {
         Art::File(name) => file(world, name),
         &Art::BuiltIn(item) => IMAGES.get(Some(item), || Ok(Arc::new(read_texture(bytes(item)?)?))),
+        _ => Err(Error::MissingArt(format!("{art:?}"))),
     }
 }
 
 pub(crate) fn model(world: &World, art: &Art) -> Result<Arc<Model>, Error> {
     match art {
         Art::File(name) => world.model(name).cloned().ok_or_else(|| Error::MissingArt(name.clone())),
-        &Art::BuiltIn(item) => Ok(Arc::new(read_model(bytes(item)?, &mut |_| Err(upland_formats::Error::Empty))?.0)),
+        &Art::BuiltIn(item) => {
+            Ok(Arc::new(read_model(bytes(item)?, &mut |_| Err(upland_formats::Error::Empty))?.model))
+        }
+        _ => Err(Error::MissingArt(format!("{art:?}"))),
     }
 }

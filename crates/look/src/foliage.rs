@@ -5,7 +5,7 @@ use std::sync::Arc;
 use nalgebra::{Matrix4, Vector3};
 use upland_mesh::{CardShape, Geometry, Image, Model};
 use upland_scene::{Appearance, Blend, Filter, Form, Mesh, Shading, Texture, Tier};
-use upland_world::settings::{Foliage, Look, Shape, Solid};
+use upland_world::settings::{Foliage, Look, Solid, TreeShape};
 use upland_world::{Art, BuiltIn, World};
 
 use crate::art::{self, Memo};
@@ -71,7 +71,7 @@ impl Species {
 
     /// Nearest first. The simpler looks have none for undergrowth.
     pub(crate) fn tiers(&self, kind: &Foliage, style: &Style) -> Result<Vec<Tier>, Error> {
-        let shape = if style.trees.unwrap_or(kind.shape) == Shape::Billboard {
+        let shape = if style.trees.unwrap_or(kind.shape) == TreeShape::Billboard {
             CardShape::Billboard
         } else {
             CardShape::Crossed

@@ -42,7 +42,7 @@ fn fade(value: f32) -> f32 {
 
 impl Rule {
     pub(crate) fn new(world: &World, layer: &Layer) -> Result<Self, Error> {
-        let foot = world.settings().water.as_ref().map_or(world.origin().height_span[0], |water| water.level as f32);
+        let foot = world.water_level().map_or(world.provenance().height_span[0], |level| level as f32);
         let limit =
             |height: f32| (height.clamp(-1e7, 1e7), (0.7 + ((height - foot).abs() * ALTITUDE_FADE).min(90.0)).recip());
         let mask = layer.mask.as_ref().map(|name| art::file(world, name)).transpose()?;

@@ -21,6 +21,7 @@ mod foliage;
 mod layers;
 mod painter;
 mod scenery;
+mod shaded;
 mod style;
 mod sunlight;
 

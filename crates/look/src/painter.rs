@@ -84,7 +84,7 @@ impl Painter for GroundPainter {
             .or(self.color_map.last());
         // Where a pixel is about a tree wide, woods get a grain of light and dark crowns.
         let crowns = ((spacing[0] - 2.0) / 4.0).clamp(0.0, 1.0).min(16.0 / spacing[0]) as f32;
-        let water = self.world.settings().water.as_ref().map_or(f32::MIN, |water| water.level as f32);
+        let water = self.world.water_level().map_or(f32::MIN, |level| level as f32);
         let byte = |share: f32| (share * 255.0 + 0.5) as u8;
         let mut images = [(); 4].map(|()| Vec::with_capacity(normals.len()));
         for (at, [x, z]) in sampling.points().enumerate() {

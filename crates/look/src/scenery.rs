@@ -4,17 +4,17 @@ use std::sync::Arc;
 
 use nalgebra::{UnitQuaternion, Vector3};
 use rayon::prelude::*;
-use upland_heightfield::{Area, Placements};
+use upland_heightfield::Placements;
 use upland_scene::{
     Appearance, Content, Daylight, Filter, Forest, Form, GroundLayer, GroundLayers, Landscape, Light, LightKind, Node,
     NodeId, Scene, Texture, Water,
 };
-use upland_world::World;
 use upland_world::settings::Look;
+use upland_world::{PlacedProp, World};
 
 use crate::foliage::{DOT_PIXELS, Species, is_undergrowth};
 use crate::painter::GroundPainter;
-use crate::sunlight::{Shaded, Sun};
+use crate::shaded::{Shaded, Sun};
 use crate::{Error, Style, art};
 
 /// The simpler looks' sky, the way to their sun, and the share of their light that is ambient.
@@ -37,7 +37,7 @@ pub struct Scenery {
 impl Scenery {
     /// Adds the world under the scene's root, and sets the scene's background and daylight.
     pub fn new(scene: &mut Scene, world: &World, style: Style) -> Result<Self, Error> {
-        let settings = world.settings();
+        let (settings, style) = (world.settings(), style.sound());
         let species =
             settings.foliage.par_iter().map(|kind| Species::load(world, kind)).collect::<Result<Vec<_>, _>>()?;
         let (sun, daylight) =
@@ -49,7 +49,7 @@ impl Scenery {
         let node = scene.add(scene.root(), Node::group())?;
         let landscape = scene.add(node, landscape)?;
         forests.into_iter().try_for_each(|forest| scene.add(node, forest).map(drop))?;
-        for (prop, model, pose) in props {
+        for PlacedProp { settings: prop, model, pose, .. } in props {
             let id = scene.add_model(node, model)?;
             let transform = &mut scene.node_mut(id)?.transform;
             (transform.translation, transform.rotation, transform.scale) =
@@ -67,11 +67,6 @@ impl Scenery {
         self.node
     }
 
-    /// The terrain's node.
-    pub fn landscape(&self) -> NodeId {
-        self.landscape
-    }
-
     /// How it is drawn.
     pub fn style(&self) -> Style {
         self.style
@@ -79,6 +74,7 @@ impl Scenery {
 
     /// Changes how it is drawn. A new hour is baked in the background; anything else makes new nodes.
     pub fn set_style(&mut self, scene: &mut Scene, style: Style) -> Result<(), Error> {
+        let style = style.sound();
         if style != (Style { hour: style.hour, ..self.style }) {
             return self.replace(scene, &self.world.clone(), style);
         }
@@ -119,7 +115,7 @@ fn daylight(world: &World, style: &Style) -> Result<Daylight, Error> {
     daylight.visibility =
         settings.view.visibility.unwrap_or((extent[0].max(extent[1]) as f32 * 1.1).clamp(11_000.0, 45_000.0));
     (daylight.noise, daylight.clouds, daylight.wind) = (Some(art::noise()?), settings.view.clouds, settings.view.wind);
-    (daylight.edges, daylight.shadow_range) = (Some(Area { min: [0.0; 2], max: extent }), 80.0 * style.reach());
+    (daylight.edges, daylight.shadow_range) = (Some(world.terrain().layout().area()), 80.0 * style.reach());
     daylight.water = settings.water.as_ref().map(|from| {
         let mut water = Water::new(from.level);
         (water.color, water.clarity) = (from.color.map(|part| (f32::from(part) / 255.0).powi(2)), from.clarity);
@@ -184,7 +180,7 @@ fn forests(world: &World, style: &Style, species: &[Species], sun: &Arc<Sun>) ->
             plants = Arc::new(Shaded { plants, world: world.clone(), sun: Arc::clone(sun) });
         }
         let mut forest = Forest::new(plants, world.terrain().layout(), tiers);
-        forest.lod.set_budget(memory(world, style) / 8 / world.plants().len());
+        forest.lod().set_budget(memory(world, style) / 8 / world.plants().len());
         if style.look == Look::Rich {
             (forest.fade, forest.sway) = (if is_undergrowth(kind) { 0.45 } else { FADE }, kind.sway);
             // A billboard turned to the sun has the tree's outline, for a few triangles.

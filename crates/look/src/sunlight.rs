@@ -3,12 +3,8 @@
 //! Shadows are found in bands of distance towards the sun, each four times as far and from tiles
 //! four times as coarse as the last. So a mountain 20 km off costs no more than a bank nearby.
 
-use std::sync::Arc;
-
 use nalgebra::Vector3;
-use upland_heightfield::{Area, Error, Placement, Placements, Terrain};
-
-use upland_world::{Sampling, World};
+use upland_heightfield::{Area, Error, Terrain};
 
 use crate::field::Field;
 
@@ -98,70 +94,5 @@ impl Hollows {
     #[inline]
     pub(crate) fn at(&self, x: f64, z: f64) -> f32 {
         self.0[0].at(x, z) + self.0[1].at(x, z)
-    }
-}
-
-/// Plants, each with the shade that it stands in.
-pub(crate) struct Shaded {
-    pub(crate) plants: Arc<dyn Placements>,
-    pub(crate) world: World,
-    pub(crate) sun: Arc<Sun>,
-}
-
-/// The way to the sun, which may move, and how often it has.
-#[derive(Default)]
-pub(crate) struct Sun(std::sync::RwLock<(Vector3<f32>, u64)>);
-
-impl Sun {
-    pub(crate) fn get(&self) -> (Vector3<f32>, u64) {
-        *self.0.read().unwrap_or_else(std::sync::PoisonError::into_inner)
-    }
-
-    pub(crate) fn set(&self, way: Vector3<f32>) {
-        let mut state = self.0.write().unwrap_or_else(std::sync::PoisonError::into_inner);
-        *state = (way, state.1 + 1);
-    }
-}
-
-impl Placements for Shaded {
-    fn within(&self, area: Area, level: u8, out: &mut Vec<Placement>) -> Result<(), Error> {
-        let start = out.len();
-        self.plants.within(area, level, out)?;
-        if out.len() > start {
-            let finest = self
-                .world
-                .terrain()
-                .layout()
-                .level_with_spacing(((area.max[0] - area.min[0]) / 24.0).max(self.tallest().into()));
-            let shadows = Shadows::over(self.world.terrain(), self.sun.get().0, finest, area)?;
-            // Low plants share the gloom of the wood's floor.
-            let Placement { position, .. } = out[start];
-            let spot = Sampling {
-                first: position.xz().into(),
-                spacing: [4.0; 2],
-                size: [1, 1],
-                heights: &[position.y as f32],
-                steepness: &[0.0],
-            };
-            let open = if self.tallest() < 1.0 { 1.0 - 0.55 * self.world.tree_cover(&spot)[0] } else { 1.0 };
-            for plant in &mut out[start..] {
-                plant.shade = 1.0
-                    - open
-                        * shadows.sun_at(
-                            plant.position.x,
-                            plant.position.y as f32 + plant.height * 0.6,
-                            plant.position.z,
-                        );
-            }
-        }
-        Ok(())
-    }
-
-    fn tallest(&self) -> f32 {
-        self.plants.tallest()
-    }
-
-    fn revision(&self, area: Area) -> u64 {
-        self.plants.revision(area) ^ self.sun.get().1 << 32
     }
 }

@@ -27,6 +27,7 @@ static REVISIONS: AtomicU64 = AtomicU64::new(1);
 
 /// The order of the trees in a [`Batch`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Order {
     /// Roughly, which suits cut-outs.
     #[default]
@@ -110,11 +111,6 @@ impl ForestLod {
             origin,
             order,
         }
-    }
-
-    /// Where the trees come from.
-    pub fn placements(&self) -> &Arc<dyn Placements> {
-        &self.placements
     }
 
     /// Sets how many bytes of trees are kept. Those in view are kept regardless.

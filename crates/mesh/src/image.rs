@@ -87,8 +87,9 @@ impl Image {
 
     /// A copy of another size. Each new pixel is the mean of those it covers, with colour weighted by alpha.
     pub fn resized(&self, width: u32, height: u32) -> Self {
+        let [width, height] = [width, height].map(|side| side.clamp(1, MAX_SIDE));
         let span = |axis: usize, at: u32, count: u32| {
-            let edge = |at: u32| (u64::from(at) * u64::from(self.size[axis]) / u64::from(count.max(1))) as u32;
+            let edge = |at: u32| (u64::from(at) * u64::from(self.size[axis]) / u64::from(count)) as u32;
             edge(at)..edge(at + 1).max(edge(at) + 1)
         };
         let image = Self::from_fn(width, height, |x, y| {

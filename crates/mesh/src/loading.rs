@@ -7,6 +7,7 @@ use crate::View;
 
 /// What to do about meshes and trees that are not ready.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Loading {
     /// Draw something coarser meanwhile, so that no frame stalls.
     Stream,

@@ -77,7 +77,7 @@ impl Outline {
             span = (0..4).map(|which| self.measure(square.quarter(which))).fold(span, widen);
         } else if square.is_in(&self.tile) {
             let ([left, top], [right, bottom]) = (square.first, square.last(&self.tile));
-            let stride = self.tile.cells()[0] + 3;
+            let stride = self.tile.stride() as u32;
             for start in (top..=bottom).map(|row| (row + 1) * stride + 1) {
                 let line = &self.tile.samples()[(start + left) as usize..=(start + right) as usize];
                 span = line.iter().map(|&height| [height; 2]).fold(span, widen);

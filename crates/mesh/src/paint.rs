@@ -23,7 +23,7 @@ impl NormalPainter {
     pub fn normals(tile: &Tile, mut each: impl FnMut(Vector3<f32>)) {
         let [columns, rows] = tile.cells().map(|cells| cells as i32);
         let per_x: Vec<f32> = (0..=columns).map(|at| (tile.x(at + 1) - tile.x(at - 1)).recip() as f32).collect();
-        let stride = columns as usize + 3;
+        let stride = tile.stride();
         for row in 0..=rows {
             let per_z = (tile.z(row + 1) - tile.z(row - 1)).recip() as f32;
             let [north, middle, south] =

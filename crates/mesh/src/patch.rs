@@ -20,6 +20,7 @@ const ROUGH_CELLS: usize = 16;
 /// A corner of terrain, laid out as a GPU takes it.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
+#[non_exhaustive]
 pub struct PatchVertex {
     /// Metres from the mesh's [origin](PatchMesh::origin).
     pub position: [f32; 3],
@@ -167,7 +168,7 @@ impl<'a> Builder<'a> {
 
     fn grid(&self) -> Grid<'a> {
         let (tile, [x, z], last) = (self.tile, self.square.first.map(|at| at as usize), self.square.last(self.tile));
-        let (stride, cell) = (tile.cells()[0] as usize + 3, tile.layout().cell_size());
+        let (stride, cell) = (tile.stride(), tile.layout().cell_size());
         let metres = [tile.x(last[0] as i32) - self.mesh.origin.x, tile.z(last[1] as i32) - self.mesh.origin.z];
         let end = [0, 1].map(|axis| (metres[axis] / cell[axis]).round() / f64::from(1u32 << tile.key().level));
         Grid { heights: &tile.samples()[(z + 1) * stride + x + 1..], stride, cells: self.cells, end }

@@ -6,6 +6,11 @@ use nalgebra::Vector3;
 
 use crate::{Geometry, Vertex};
 
+fn length(metres: f32) -> f32 {
+    if metres > 0.0 { metres.min(1e9) } else { 0.0 }
+}
+
+/// Sizes are kept within 0 to a billion metres, and NaN counts as 0.
 impl Geometry {
     /// A box with sides of `size` metres.
     pub fn cuboid(size: [f32; 3]) -> Self {
@@ -15,7 +20,7 @@ impl Geometry {
             let first = vertices.len() as u32;
             vertices.extend([[0.0, 1.0], [1.0, 1.0], [1.0, 0.0], [0.0, 0.0]].map(|[u, v]: [f32; 2]| {
                 let corner: Vector3<f32> = (normal / 2.0 + right * (u - 0.5)) * sign + up * (0.5 - v);
-                let position = corner.component_mul(&Vector3::from(size));
+                let position = corner.component_mul(&Vector3::from(size.map(length)));
                 Vertex::new(position.into()).with_normal((normal * sign).into()).with_uv([u, v])
             }));
             triangles.extend([[first, first + 1, first + 2], [first, first + 2, first + 3]]);
@@ -23,8 +28,8 @@ impl Geometry {
         Self::trusted(vertices, triangles)
     }
 
-    /// A ball.
-    pub fn sphere(radius: f32) -> Self {
+    /// A ball of `radius` metres.
+    pub fn ball(radius: f32) -> Self {
         Self::capsule(radius, 0.0)
     }
 
@@ -32,6 +37,7 @@ impl Geometry {
     pub fn capsule(radius: f32, height: f32) -> Self {
         const SIDES: u32 = 16;
         const RINGS: u32 = 12;
+        let (radius, height) = (length(radius), length(height));
         let shaft = (height / 2.0 - radius).max(0.0);
         let (mut vertices, mut triangles) = (Vec::new(), Vec::new());
         // The equator comes twice, once for each end of the shaft.

@@ -65,7 +65,7 @@ impl View {
         (height > 0.0).then_some(Self { drawn_back: height * PARALLEL_DISTANCE, ..view })
     }
 
-    /// This view, blind beyond a depth of `far`.
+    /// This view, blind beyond a depth of `far` metres.
     pub fn limited_to(self, far: f64) -> Self {
         Self { far: (far + self.drawn_back).min(self.far), ..self }
     }

@@ -104,7 +104,7 @@ impl Grid {
                 let cell = |at: f64| (at / layout.cell_size()[axis] - f64::from(first[axis])).max(0.0);
                 cell(area.min[axis]) as usize..(cell(area.max[axis]).ceil() as usize).min(tile.cells()[axis] as usize)
             };
-            let (columns, stride) = (cells(0), tile.cells()[0] as usize + 3);
+            let (columns, stride) = (cells(0), tile.stride());
             let masks: Vec<u64> = columns
                 .clone()
                 .map(|at| bits(self.span(area, 0, [tile.x(at as i32), tile.x(at as i32 + 1)])))

@@ -31,8 +31,11 @@ impl Route {
     }
 
     /// The `[x, z]` direction in which one at `position` should go, or `None` once it has arrived.
-    /// Call it every step.
+    /// Call it every step. A position that is not finite is told to stand still.
     pub fn steer(&mut self, position: [f64; 2]) -> Option<[f64; 2]> {
+        if !position.iter().all(|at| at.is_finite()) {
+            return Some([0.0; 2]);
+        }
         let position = Vector2::from(position);
         loop {
             let [from, to] = [self.leg, self.leg + 1].map(|at| Vector2::from(self.points[at]));

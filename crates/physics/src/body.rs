@@ -5,7 +5,7 @@ use std::sync::Arc;
 use nalgebra::{Isometry3, Point3, Vector3};
 
 use crate::error::{require, require_finite};
-use crate::islands::IslandId;
+use crate::regroup::IslandId;
 use crate::site::Site;
 use crate::{Error, Shape};
 

@@ -104,6 +104,7 @@ impl Physics {
         ray: &Ray,
         counts: impl Fn(Thing) -> bool,
     ) -> Result<Option<Hit>, Error> {
+        crate::error::require_finite("a rotation", &rotation.coords)?;
         self.finish(Cast { ray: *ray, shape: Some((shape, rotation)), reach: shape.reach(), nearest: None }, counts)
     }
 
@@ -122,15 +123,15 @@ impl Physics {
             cast.test_placed(Thing::Fixture(id), &fixture.shape.0, &fixture.pose, fixture.reach);
         }
         let mut from = 0.0;
-        while from <= cast.limit().min(RANGE) && (counts(Thing::Ground) || counts(Thing::Tree)) {
+        while from <= cast.limit().min(RANGE) && (counts(Thing::Ground) || counts(Thing::Obstacle)) {
             let site =
                 self.sites.get(self.sites.key_at(cast.ray.point_at(from + STRIDE / 2.0), STRIDE / 2.0 + cast.reach))?;
             if counts(Thing::Ground) {
                 let (pose, shape) = site.collider();
                 cast.test(Thing::Ground, shape, pose, site.origin, [from, STRIDE]);
             }
-            for solid in site.obstacles.iter().filter(|_| counts(Thing::Tree)) {
-                cast.test(Thing::Tree, &solid.shape, &solid.pose, site.origin, [from, STRIDE]);
+            for solid in site.obstacles.iter().filter(|_| counts(Thing::Obstacle)) {
+                cast.test(Thing::Obstacle, &solid.shape, &solid.pose, site.origin, [from, STRIDE]);
             }
             from += STRIDE;
         }

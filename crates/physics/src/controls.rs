@@ -84,7 +84,7 @@ impl Default for WalkerSettings {
 
 impl WalkerSettings {
     /// Fails if any is out of range.
-    pub fn check(&self) -> Result<(), Error> {
+    pub(crate) fn check(&self) -> Result<(), Error> {
         require("the walker's height", self.height, 0.1..=20.0, "from 0.1 to 20 m")?;
         require("the walker's radius", self.radius, 0.02..=self.height / 2.0, "from 0.02 m to half its height")?;
         require("the walking speed", self.walk_speed, 0.0..=100.0, "from 0 to 100 m/s")?;

@@ -15,7 +15,7 @@ pub enum Thing {
     /// A fixture.
     Fixture(FixtureId),
     /// A trunk or a boulder.
-    Tree,
+    Obstacle,
     /// The terrain.
     Ground,
 }
@@ -26,8 +26,10 @@ pub enum Thing {
 #[allow(missing_docs, reason = "each variant describes its fields")]
 pub enum Event {
     /// A body began to touch another thing.
+    #[non_exhaustive]
     Touched { body: BodyId, other: Thing },
     /// It ceased to.
+    #[non_exhaustive]
     Parted { body: BodyId, other: Thing },
     /// A walker or body came into a trigger area.
     Entered { trigger: FixtureId, visitor: Thing },

@@ -156,7 +156,7 @@ impl Island {
                 continue;
             }
             let (offset, (pose, shape)) = (Pose::from_translation(narrow(site.origin - self.origin)), site.collider());
-            let solids = site.obstacles.iter().map(|solid| (&solid.pose, &solid.shape, Thing::Tree)).chain([(
+            let solids = site.obstacles.iter().map(|solid| (&solid.pose, &solid.shape, Thing::Obstacle)).chain([(
                 pose,
                 shape,
                 Thing::Ground,

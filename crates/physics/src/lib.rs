@@ -17,6 +17,8 @@
 //!
 //! Colliders are made round each actor as it moves, each with an origin of its own, so collision
 //! is as precise 200 km out as at the origin. Positions are `f64`, and no rapier type is exposed.
+//!
+//! An id that outlives its thing gives an error. The `slotmap` traits that ids implement are not part of the API.
 
 mod body;
 mod cast;
@@ -26,8 +28,9 @@ mod error;
 mod events;
 mod fixture;
 mod island;
-mod islands;
+mod obstacle;
 mod physics;
+mod regroup;
 mod shape;
 mod site;
 mod surroundings;
@@ -40,7 +43,7 @@ pub use controls::{Controls, WalkerSettings};
 pub use error::Error;
 pub use events::{Event, Thing};
 pub use fixture::FixtureId;
+pub use obstacle::Obstacle;
 pub use physics::Physics;
 pub use shape::Shape;
-pub use site::Obstacle;
 pub use walker::{Walker, WalkerId};

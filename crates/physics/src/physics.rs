@@ -16,12 +16,15 @@ use crate::error::{require, require_finite};
 use crate::events::{Events, Meeting};
 use crate::fixture::Fixtures;
 use crate::island::Island;
-use crate::islands::{IslandId, REGROUPING_INTERVAL, regroup};
+use crate::regroup::{IslandId, REGROUPING_INTERVAL, regroup};
 use crate::site::Sites;
 use crate::{Body, BodyId, Error, Event, FixtureId, Obstacle, Shape, Thing, Walker, WalkerId, WalkerSettings};
 
 /// Metres a second, each second.
 pub(crate) const GRAVITY: f64 = 9.81;
+
+/// Seconds.
+const LONGEST_STEP: f64 = 0.1;
 
 /// Fewer walkers than this are not worth sharing among threads.
 const CROWD: usize = 256;
@@ -83,6 +86,10 @@ impl Physics {
     }
 
     /// Adds a walker on the ground at `[x, z]`, or at the nearest point of the map.
+    ///
+    /// # Errors
+    ///
+    /// If a setting is out of range, the place is not finite, or its ground cannot be loaded.
     pub fn add_walker(&mut self, [x, z]: [f64; 2], settings: WalkerSettings) -> Result<WalkerId, Error> {
         settings.check()?;
         require_finite("a position", &[x, z])?;
@@ -107,8 +114,12 @@ impl Physics {
     }
 
     /// Adds a body.
+    ///
+    /// # Errors
+    ///
+    /// If one of its values is out of range, or it is so large or fast that it reaches 16,777,216 samples of ground.
     pub fn add_body(&mut self, body: Body) -> Result<BodyId, Error> {
-        body.check()?;
+        self.check(&body)?;
         self.regroup_in = 0.0;
         Ok(self.bodies.insert(Tracked::new(body)))
     }
@@ -122,11 +133,23 @@ impl Physics {
     pub fn change_body(&mut self, id: BodyId, change: impl FnOnce(&mut Body)) -> Result<(), Error> {
         let mut body = self.body(id)?.clone();
         change(&mut body);
-        body.check()?;
+        self.check(&body)?;
         let old = std::mem::replace(&mut self.bodies[id], Tracked::new(body));
         old.home.inspect(|&island| self.islands[island].remove(id));
         (self.bodies[id].is_below, self.regroup_in) = (old.is_below, 0.0);
         Ok(())
+    }
+
+    /// A body that could not be stepped would stop everything else too.
+    fn check(&self, body: &Body) -> Result<(), Error> {
+        body.check()?;
+        let key = self.sites.key_at(body.position(), Tracked::new(body.clone()).sweep(LONGEST_STEP));
+        require(
+            "the ground that a body reaches",
+            key.samples(self.terrain().layout()),
+            0.0..=16_777_216.0,
+            "at most 16,777,216 samples",
+        )
     }
 
     /// Every body.
@@ -155,7 +178,7 @@ impl Physics {
                 .remove(id)
                 .map(|tracked| _ = tracked.home.inspect(|&island| self.islands[island].remove(id))),
             Thing::Fixture(id) => self.fixtures.remove(id),
-            Thing::Tree | Thing::Ground => None,
+            Thing::Obstacle | Thing::Ground => None,
         }
         .ok_or(Error::Removed)
     }
@@ -186,8 +209,12 @@ impl Physics {
     }
 
     /// Moves everything on by up to 0.1 s, waiting for any ground that is not loaded.
+    ///
+    /// # Errors
+    ///
+    /// If `seconds` is out of range, or ground cannot be loaded.
     pub fn step(&mut self, seconds: f64) -> Result<(), Error> {
-        require("a step", seconds, 1e-6..=0.1, "from 0.000001 to 0.1 s")?;
+        require("a step", seconds, 1e-6..=LONGEST_STEP, "from 0.000001 to 0.1 s")?;
         let (sites, fixtures, water) =
             (&self.sites, &self.fixtures, self.water_level.filter(|level| level.is_finite()));
         let step = |walker: &mut Walker| walker.step(sites, fixtures, water, seconds);

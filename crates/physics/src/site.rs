@@ -9,66 +9,17 @@ use nalgebra::{Point3, Vector3};
 use rapier3d::math::{Pose, Vector};
 use rapier3d::parry::shape::{HeightField, HeightFieldCellStatus, HeightFieldFlags, SharedShape};
 use rapier3d::parry::utils::Array2;
-use upland_heightfield::{Area, Error, Ground, Heightfield, Layout, Placement, Placements, Terrain};
+use upland_heightfield::{Area, Error, Ground, Heightfield, Layout, Placements, Terrain};
 use upland_stream::{Cache, Footprint};
 
 use crate::convert::narrow;
+use crate::obstacle::{Obstacle, Solid, can_be_solid};
 
 /// Metres across the smallest site. Its margin is a quarter of that.
 const SMALLEST: f64 = 16.0;
 
 /// Rise per metre beyond which a walker's body, and not just its feet, can meet the ground.
 const SHEER: f32 = 1.2;
-
-/// How a placed thing is solid. Sizes are shares of its height.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-#[allow(missing_docs, reason = "each variant describes its field")]
-pub enum Obstacle {
-    /// An upright trunk of this radius.
-    Trunk { radius: f32 },
-    /// A dome as tall as the thing, with this radius at the ground. It can be stood on.
-    Boulder { radius: f32 },
-}
-
-impl Obstacle {
-    fn radius(self) -> f32 {
-        let (Self::Trunk { radius } | Self::Boulder { radius }) = self;
-        if radius > 0.0 { radius.min(10.0) } else { 0.0 }
-    }
-
-    fn solid(self, thing: &Placement, origin: Point3<f64>) -> Solid {
-        let (foot, radius) = (narrow(thing.position - origin), self.radius() * thing.height);
-        let (shape, middle) = match self {
-            // It starts underground, so that there is no gap beneath it on a slope.
-            Self::Trunk { .. } => {
-                (SharedShape::capsule_y((thing.height + 1.0) / 2.0, radius), (thing.height - 1.0) / 2.0 - radius)
-            }
-            Self::Boulder { .. } if radius > thing.height => {
-                let ball = (radius * radius + thing.height * thing.height) / (2.0 * thing.height);
-                (SharedShape::ball(ball), thing.height - ball)
-            }
-            Self::Boulder { .. } => (SharedShape::capsule_y(thing.height / 2.0, radius), thing.height / 2.0 - radius),
-        };
-        let reach = shape.compute_local_aabb().maxs.x;
-        Solid {
-            pose: Pose::from_translation(foot + Vector::Y * middle),
-            shape,
-            reach,
-            bears_weight: matches!(self, Self::Boulder { .. }),
-        }
-    }
-}
-
-/// A shape, measured from a site's origin.
-#[derive(Clone)]
-pub(crate) struct Solid {
-    pub(crate) pose: Pose,
-    pub(crate) shape: SharedShape,
-    /// Metres that it reaches sideways.
-    pub(crate) reach: f32,
-    pub(crate) bears_weight: bool,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct SiteKey {
@@ -81,6 +32,13 @@ impl SiteKey {
     pub(crate) fn around([x, z]: [f64; 2], reach: f64) -> Self {
         let doublings = ((reach * 4.0 / SMALLEST).ceil() as u32).clamp(1, 1 << 10).next_power_of_two().ilog2() as u8;
         Self { doublings, at: [x, z].map(|at| (at / (SMALLEST * f64::from(1 << doublings))) as i32) }
+    }
+
+    /// How many samples its ground has, at most.
+    pub(crate) fn samples(self, layout: Layout) -> f64 {
+        let Area { min, max } = self.area();
+        let side = |axis: usize| ((max[axis] - min[axis]).min(layout.extent()[axis]) / layout.cell_size()[axis]) + 3.0;
+        side(0) * side(1)
     }
 
     fn area(self) -> Area {
@@ -223,7 +181,14 @@ impl Sites {
 
     fn load(&self, key: SiteKey, revision: u64) -> Result<Arc<Site>, Error> {
         let (area, cell) = (key.area(), self.terrain.layout().cell_size());
-        let region = self.terrain.region(area)?;
+        let region = self.terrain.region(area).map_err(|error| match error {
+            Error::Setting { value, .. } => Error::Setting {
+                name: "the ground that one actor reaches",
+                expected: "at most 16,777,216 samples",
+                value,
+            },
+            _ => error,
+        })?;
         let [columns, rows] = region.size();
         let heights = Heightfield::from_slice(Layout::new(columns, rows, cell)?, region.heights())?;
         let [x, z] = [0, 1].map(|axis| area.min[axis].midpoint(area.max[axis]));
@@ -234,8 +199,7 @@ impl Sites {
         let (mut obstacles, mut found) = (Vec::new(), Vec::new());
         for (placements, obstacle) in self.obstacles.iter() {
             placements.within(area.grown((placements.tallest() * obstacle.radius()).into()), 0, &mut found)?;
-            obstacles
-                .extend(found.drain(..).filter(|thing| thing.height > 0.0).map(|thing| obstacle.solid(&thing, origin)));
+            obstacles.extend(found.drain(..).filter(can_be_solid).map(|thing| obstacle.solid(&thing, origin)));
         }
         let rises = |step: usize, metres: f64| {
             let pairs = region.heights().iter().zip(&region.heights()[step..]).enumerate();

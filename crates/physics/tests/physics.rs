@@ -143,10 +143,12 @@ fn balls_200_km_apart_come_to_rest_alike_and_follow_an_edit() {
     let balls = [600.0, 200_400.0].map(|at| ball(&mut physics, 0.25, [at, 3003.0, at], [0.0; 3]));
     let events = run(&mut physics, 300);
     let gap = |physics: &Physics, id| physics.body(id).unwrap().position().y - 3000.25;
-    assert!(
-        balls.iter().all(|&body| gap(&physics, body).abs() < 0.003
-            && events.contains(&Event::Touched { body, other: Thing::Ground }))
-    );
+    assert!(balls.iter().all(|&body| {
+        gap(&physics, body).abs() < 0.003
+            && events
+                .iter()
+                .any(|event| matches!(*event, Event::Touched { body: own, other: Thing::Ground, .. } if own == body))
+    }));
     assert!((gap(&physics, balls[0]) - gap(&physics, balls[1])).abs() < 1e-4 && run(&mut physics, 100).is_empty());
     History::default()
         .apply(physics.terrain(), &Edit::Flatten { centre: [600.0; 2], radius: 2000.0, height: 3010.0 })
@@ -221,7 +223,7 @@ fn casts_say_what_they_met() {
     );
     let body = Thing::Body(ball(&mut physics, 1.0, [50.0, 3.0, 90.0], [0.0; 3]));
     for (way, thing, distance) in
-        [(Vector3::x(), Thing::Tree, 99.5), (Vector3::z(), body, 39.0), (-Vector3::y(), Thing::Ground, 3.0)]
+        [(Vector3::x(), Thing::Obstacle, 99.5), (Vector3::z(), body, 39.0), (-Vector3::y(), Thing::Ground, 3.0)]
     {
         let (ray, probe) = (Ray::new(Point3::new(50.0, 3.0, 50.0), way), Shape::ball(0.25).unwrap());
         let hits =
@@ -283,4 +285,16 @@ fn absurd_numbers_are_refused_or_ignored() {
             && Shape::mesh(&[], &[]).is_err()
             && Shape::mesh(&[], &[[0, 1, 2]]).is_err()
     );
+}
+
+#[test]
+fn a_body_can_be_struck_and_a_change_that_could_not_be_stepped_is_refused() {
+    let plain = Procedural::new(Layout::new(100_000, 100_000, [0.5; 2]).unwrap(), |_, _| 0.0, |_| 0.0);
+    let mut physics = Physics::new(Terrain::new(plain));
+    let ball = physics.add_body(Body::new(Shape::ball(0.5).unwrap(), Point3::new(50.0, 9.0, 50.0))).unwrap();
+    physics.change_body(ball, |body| body.velocity.x = 6.0).unwrap();
+    assert!(physics.change_body(ball, |body| body.velocity.y = f64::NAN).is_err());
+    assert!(physics.change_body(ball, |body| body.shape = Shape::ball(1000.0).unwrap()).is_err());
+    (0..30).for_each(|_| physics.step(TICK).unwrap());
+    assert!((physics.body(ball).unwrap().position().x - 53.0).abs() < 0.2);
 }

@@ -6,7 +6,7 @@
 //! use upland_scene::{Appearance, Camera, Mesh, Node, Scene};
 //!
 //! let mut scene = Scene::new();
-//! scene.add(scene.root(), Mesh::new(Geometry::sphere(1.0), Appearance::colored([1.0, 0.5, 0.0]).unlit()))?;
+//! scene.add(scene.root(), Mesh::new(Geometry::ball(1.0), Appearance::colored([1.0, 0.5, 0.0]).unlit()))?;
 //! let camera = scene.add(scene.root(), Node::new(Camera::default()).at([0.0, 0.0, 5.0]))?;
 //!
 //! let mut renderer = Renderer::headless()?;
@@ -36,5 +36,6 @@ mod target;
 
 pub use context::GlContext;
 pub use error::Error;
+pub use glium;
 pub use overlay::{Overlay, OverlayVertex};
 pub use renderer::{Renderer, Settings, Statistics};

@@ -29,6 +29,7 @@ pub struct OverlayVertex {
 
 /// Triangles to draw over the picture. Their colours and image are already multiplied by alpha.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Overlay {
     /// The vertex buffer.
     pub vertices: Vec<OverlayVertex>,
@@ -41,6 +42,11 @@ pub struct Overlay {
 }
 
 impl Overlay {
+    /// Over the whole picture.
+    pub fn new(vertices: Vec<OverlayVertex>, indices: Vec<u32>, image: Arc<Image>) -> Self {
+        Self { vertices, indices, image, clip: [0, 0, u32::MAX, u32::MAX] }
+    }
+
     pub(crate) fn draw(&self, gpu: &Gpu, canvas: &mut impl Surface) -> Result<(), Error> {
         let ((width, height), [left, top, right, bottom]) = (canvas.get_dimensions(), self.clip);
         let (right, bottom) = (right.min(width), bottom.min(height));

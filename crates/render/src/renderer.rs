@@ -81,6 +81,10 @@ pub struct Renderer {
 
 impl Renderer {
     /// With no display, through EGL. The picture starts as one pixel.
+    ///
+    /// # Errors
+    ///
+    /// If there is no EGL device with OpenGL 3.3.
     pub fn headless() -> Result<Self, Error> {
         Self::with_context(headless::open()?)
     }
@@ -118,9 +122,16 @@ impl Renderer {
             .any(|name| self.device().contains(name))
     }
 
-    /// The glium context, for drawing of your own. It ties your code to this version of glium.
-    pub fn glium(&self) -> &Rc<Context> {
-        &self.gpu.gl
+    /// Lends the context and the picture, for drawing of your own after [`draw`](Self::draw). It ties
+    /// your code to this version of [`glium`]. Depth is reversed: nearer is more.
+    pub fn with_glium<T>(&mut self, draw: impl FnOnce(&Rc<Context>, &mut SimpleFrameBuffer) -> T) -> Result<T, Error> {
+        self.target.resolve(&self.gpu.gl, BlitMask::depth())?;
+        Ok(draw(&self.gpu.gl, &mut self.target.resolved(&self.gpu.gl)?))
+    }
+
+    /// The most pixels that the picture can have along a side: 8192, or the driver's limit.
+    pub fn max_side(&self) -> u32 {
+        MAX_SIDE.min(self.gpu.gl.get_capabilities().max_texture_size as u32)
     }
 
     /// The picture's `[width, height]` in pixels.
@@ -128,9 +139,13 @@ impl Renderer {
         self.target.size()
     }
 
-    /// Changes the picture's size, up to 8192 pixels a side or the driver's limit.
+    /// Changes the picture's size.
+    ///
+    /// # Errors
+    ///
+    /// If a side is 0 or over [`max_side`](Self::max_side), or the driver has no room.
     pub fn resize(&mut self, [width, height]: [u32; 2]) -> Result<(), Error> {
-        let limit = MAX_SIDE.min(self.gpu.gl.get_capabilities().max_texture_size as u32);
+        let limit = self.max_side();
         if width.min(height) == 0 || width.max(height) > limit {
             return Err(Error::Size { width, height, limit });
         }

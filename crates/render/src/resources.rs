@@ -110,6 +110,9 @@ pub(crate) struct Instances {
 /// A forest, its tier, and whether these are its shadow casters.
 pub(crate) type Slot = (NodeId, usize, bool);
 
+/// Lit paint, and the way to the sun that lit it.
+type Sunlit = (Texture2d, Cell<[f32; 3]>);
+
 pub(crate) type Buffers<V, I> = (VertexBuffer<V>, IndexBuffer<I>);
 
 #[derive(Default)]
@@ -119,8 +122,7 @@ pub(crate) struct Resources {
     patches: Copies<PatchMesh, Buffers<PatchVertex, u16>>,
     textures: Copies<Image, Texture2d, (Levels, Option<Atlas>)>,
     paints: Copies<Paint, Vec<Texture2d>>,
-    /// With the sun that each is lit by.
-    sunlit: Copies<Paint, (Texture2d, Cell<[f32; 3]>)>,
+    sunlit: Copies<Paint, Sunlit>,
     layers: Copies<GroundLayers, Texture2dArray>,
     layer_atlases: Copies<GroundLayers, Texture2d>,
     /// With whether each was drawn since the last sweep.
@@ -187,7 +189,7 @@ impl Resources {
         gl: &Rc<Context>,
         (paint, normals): (&Arc<Paint>, &Image),
         sun: [f32; 3],
-    ) -> Result<Rc<(Texture2d, Cell<[f32; 3]>)>, Error> {
+    ) -> Result<Rc<Sunlit>, Error> {
         let lit =
             self.sunlit.get(paint, (), || Ok((texture(gl, &lit_corners(normals, sun), Levels::One)?, sun.into())))?;
         if lit.1.replace(sun) != sun {

@@ -31,13 +31,13 @@ pub struct Daylight {
     pub clouds: f32,
     /// How far plants sway; 1 is a breeze.
     pub wind: f32,
-    /// The clock for wind, clouds and ripples.
+    /// Seconds on the clock for wind, clouds and ripples.
     pub seconds: f64,
     /// A sea or lake that covers everything below its level.
     pub water: Option<Water>,
     /// The map, whose edges fade into mist.
     pub edges: Option<Area>,
-    /// Metres from the camera within which trees and meshes cast shadows; 0 for none.
+    /// Metres from the camera within which trees and meshes cast shadows: 0 for none, and at most 2000.
     pub shadow_range: f32,
 }
 

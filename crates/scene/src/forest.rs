@@ -11,6 +11,9 @@ use crate::{Appearance, Blend, Mesh};
 /// Pixels. Smaller trees are one point each, which costs a third of a card.
 const DOT_PIXELS: f32 = 16.0;
 
+/// Tree heights at which a tree counts as one pixel, at most. A narrow view would otherwise load a whole country's.
+const FARTHEST: f32 = 4000.0;
+
 /// How each tree's meshes are set up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -66,8 +69,7 @@ impl Tier {
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Forest {
-    /// Chooses its trees.
-    pub lod: ForestLod,
+    pub(crate) lod: ForestLod,
     /// Nearest first.
     pub tiers: Vec<Tier>,
     /// The share of each tier's range over which it dissolves into the next; the last shrinks away.
@@ -89,6 +91,11 @@ impl Forest {
         Self { lod, tiers, fade: 0.0, sway: 0.0, shadow_tier: None, casters }
     }
 
+    /// What chooses its trees.
+    pub fn lod(&self) -> &ForestLod {
+        &self.lod
+    }
+
     pub(crate) fn select(&mut self, view: &View, horizon: Option<&Horizon>, loading: Loading) -> Result<(), Error> {
         let blends =
             self.tiers.iter().flat_map(|tier| &tier.meshes).any(|mesh| mesh.appearance.blend != Blend::Replace);
@@ -104,7 +111,7 @@ impl Forest {
 /// The distances, in tree heights, over which a tier appears and vanishes.
 pub(crate) fn fades(tiers: &[Tier], fade: f32, tier: usize, one_pixel: f32) -> [Range<f32>; 2] {
     let end_of = |tier: usize| {
-        let end = one_pixel / tiers[tier].least_pixels.max(0.25);
+        let end = one_pixel.min(FARTHEST) / tiers[tier].least_pixels.max(0.25);
         // A dot looks just like the card before it.
         let is_sharp = tiers.get(tier + 1).is_some_and(|next| next.form == Form::Dot);
         end * if is_sharp { 1.0 } else { 1.0 - fade.clamp(0.0, 1.0) }..end

@@ -207,6 +207,10 @@ impl Viewer {
 
 impl Scene {
     /// Lists what `camera` shows in a picture of `[width, height]` pixels.
+    ///
+    /// # Errors
+    ///
+    /// If `camera` is not a camera that can see, or terrain or trees cannot be loaded.
     pub fn frame(&mut self, camera: NodeId, size: [u32; 2], loading: Loading) -> Result<Frame<'_>, Error> {
         let viewer = self.viewer(camera, size)?;
         let view = viewer.view_of(&Matrix4::identity()).ok_or(Error::Singular)?;

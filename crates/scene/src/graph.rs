@@ -109,6 +109,10 @@ impl Scene {
     }
 
     /// Moves a node, with its own transform as it is, under another or out of its tree.
+    ///
+    /// # Errors
+    ///
+    /// If either node has been removed, `id` is the root, or it would come under itself.
     pub fn set_parent(&mut self, id: NodeId, parent: Option<NodeId>) -> Result<(), Error> {
         let old = self.entry(id)?.parent;
         parent.map(|parent| self.entry(parent)).transpose()?;

@@ -18,6 +18,8 @@
 //!
 //! Transforms, alignment, inheritance and appearances follow M3G (JSR-184). A renderer asks for a
 //! [`Frame`], which is a culled and sorted list of what to draw.
+//!
+//! An id that outlives its thing gives an error. The `slotmap` traits that ids implement are not part of the API.
 
 mod alignment;
 mod appearance;

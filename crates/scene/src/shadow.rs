@@ -13,9 +13,10 @@ const STEP: f64 = 0.25;
 /// The sun as a camera, and its place in the world. `None` if nothing casts shadows.
 pub(crate) fn sun_camera(daylight: &Daylight, eye: Point3<f64>) -> Option<(Camera, Matrix4<f64>)> {
     let (range, sun) = (f64::from(daylight.shadow_range), daylight.sun.into_inner().cast::<f64>());
-    if !(range > 0.0 && range.is_finite() && sun.y > 0.0) {
+    if !(range > 0.0 && sun.y > 0.0) {
         return None;
     }
+    let range = range.min(2000.0);
     let up = if sun.y < 0.999 { Vector3::y() } else { Vector3::z() };
     let rotation = Isometry3::face_towards(&Point3::origin(), &sun.into(), &up).rotation;
     // Whole steps across the sun's picture are whole pixels, so shadows' edges do not crawl.

@@ -5,8 +5,8 @@
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message documents its variant")]
 pub enum Error {
-    #[error("recording format {0} is newer than this version of Upland, which reads up to 1: update Upland")]
-    NewerRecording(u32),
+    #[error("a recording can hold no edit but a crater: make this one before recording")]
+    NotRecordable,
     #[error(transparent)]
     Format(#[from] upland_formats::Error),
     #[error(transparent)]

@@ -31,4 +31,4 @@ pub use error::{Error, Outcome};
 pub use input::{Action, Input};
 pub use recording::{Deed, Recording};
 pub use simulation::{Logic, Simulation};
-pub use solids::navigator;
+pub use solids::{navigator, walker_settings};

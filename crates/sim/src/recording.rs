@@ -1,9 +1,10 @@
 //! What a player did, as a table that people can also type. `docs/formats.md` specifies it.
 
 use std::io::Write;
+use std::path::Path;
 
 use nalgebra::Point3;
-use upland_formats::{Column, decode_text, read_table};
+use upland_formats::{Column, decode_text, read_file, read_table};
 use upland_physics::Controls;
 
 use crate::{Error, Simulation};
@@ -66,13 +67,25 @@ fn in_radians(mut controls: Controls) -> Controls {
 }
 
 impl Recording {
+    /// As [`read`](Self::read), from a file, which any error names.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, upland_formats::Error> {
+        Self::read(&read_file(&path)?).map_err(|error| error.in_file(path))
+    }
+
     /// Reads a recording, or a typed table of `seconds,forward,right,yaw_deg,run,jump`.
-    pub fn read(bytes: &[u8]) -> Result<Self, Error> {
+    ///
+    /// # Errors
+    ///
+    /// If its format is newer, or a line is wrong.
+    pub fn read(bytes: &[u8]) -> Result<Self, upland_formats::Error> {
         let head = decode_text(&bytes[..bytes.len().min(200)]).to_lowercase();
         let version = head
             .split_once(TITLE)
             .and_then(|(_, rest)| rest.split(|letter: char| !letter.is_ascii_digit()).next()?.parse().ok());
-        version.filter(|&version| version > VERSION).map_or(Ok(()), |version| Err(Error::NewerRecording(version)))?;
+        if let Some(version) = version.filter(|&version: &u32| version > VERSION) {
+            let what = format!("recording format {version}, which is newer than this version of Upland,");
+            return Err(upland_formats::Error::Unsupported { what, remedy: "update Upland" });
+        }
         let (mut elapsed, mut ticks) = (0.0, 0);
         let rows = read_table(
             bytes,

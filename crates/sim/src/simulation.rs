@@ -1,6 +1,7 @@
 //! A world in motion.
 
 use std::collections::HashMap;
+use std::path::Path;
 
 use nalgebra::{Isometry3, Point3, UnitQuaternion, Vector3};
 use upland_heightfield::{Edit, History, Terrain};
@@ -61,11 +62,18 @@ impl Simulation {
         self.world.terrain()
     }
 
-    /// Swaps in another world. Actors stay where they are, and edits are made again if the map's
-    /// size is the same. On an error nothing changes.
+    /// Swaps in another world. Actors stay where they are, and edits are made again. Obstacles that
+    /// the game added itself are dropped.
+    ///
+    /// # Errors
+    ///
+    /// If there are edits and the map has another size, or its ground or props cannot be loaded. Nothing then changes.
     pub fn set_world(&mut self, world: World) -> Result<(), Error> {
+        if self.history.regions().len() > 0 && world.terrain().layout() != self.terrain().layout() {
+            return Err(upland_world::Error::OtherMap.into());
+        }
         let mut history = History::default();
-        for region in self.history.regions().filter(|_| world.terrain().layout() == self.terrain().layout()) {
+        for region in self.history.regions() {
             history.apply_region(world.terrain(), region.clone())?;
         }
         for prop in std::mem::replace(&mut self.props, furnish(&mut self.physics, &world)?) {
@@ -116,22 +124,34 @@ impl Simulation {
         Ok(self.physics.add_walker(at, walker_settings(&self.world))?)
     }
 
-    /// Changes the ground. Of all edits, recordings hold only craters.
+    /// Changes the ground.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`History::apply`]. While recording, any edit but a crater is refused, since it would not replay.
     pub fn edit(&mut self, edit: &Edit) -> Result<(), Error> {
         match *edit {
             Edit::Crater { centre, radius, depth } => self.perform(Deed::Dig { centre, radius, depth }),
+            _ if self.recording.is_some() => Err(Error::NotRecordable),
             _ => Ok(self.history.apply(self.world.terrain(), edit)?),
         }
     }
 
-    /// The edits so far, for [saving](upland_world::save_edits).
+    /// The edits so far, for [saving](World::save_edits).
     pub fn history(&self) -> &History {
         &self.history
     }
 
-    /// The same, to replace them with ones that were [loaded](upland_world::load_edits).
-    pub fn history_mut(&mut self) -> &mut History {
-        &mut self.history
+    /// Makes [saved](World::save_edits) edits, after those so far. Each can be undone.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`World::load_edits`]; or a recording is being made.
+    pub fn load_edits(&mut self, path: impl AsRef<Path>) -> Result<(), Error> {
+        if self.recording.is_some() {
+            return Err(Error::NotRecordable);
+        }
+        Ok(self.world.load_edits(path, &mut self.history)?)
     }
 
     /// Does something at once, and records it if a recording is being made.
@@ -213,11 +233,15 @@ impl Simulation {
         }
     }
 
-    /// Its pose `blend` of the way through the last [`play`](Self::play), for smooth drawing.
+    /// Its pose `blend` of the way through the last [`play`](Self::play), for smooth drawing. NaN counts as 1.
     pub fn blended_pose(&self, thing: Thing, blend: f64) -> Option<Isometry3<f64>> {
         let now = self.pose(thing)?;
         let place = |pose: &Isometry3<f64>| Point3::from(pose.translation.vector);
         let before = self.poses_before.get(&thing).filter(|before| (place(before) - place(&now)).norm() < TELEPORT);
-        Some(before.and_then(|before| before.try_lerp_slerp(&now, blend, 1e-9)).unwrap_or(now))
+        Some(
+            before
+                .and_then(|before| before.try_lerp_slerp(&now, if blend < 1.0 { blend.max(0.0) } else { 1.0 }, 1e-9))
+                .unwrap_or(now),
+        )
     }
 }

@@ -6,12 +6,13 @@ use nalgebra::Point3;
 use upland_heightfield::Placement;
 use upland_nav::{Navigator, Traveller};
 use upland_physics::{FixtureId, Obstacle, Physics, Shape, WalkerSettings};
-use upland_world::World;
 use upland_world::settings::Solid;
+use upland_world::{PlacedProp, World};
 
 use crate::Error;
 
-pub(crate) fn walker_settings(world: &World) -> WalkerSettings {
+/// The walker that a world's settings describe.
+pub fn walker_settings(world: &World) -> WalkerSettings {
     let (from, mut settings) = (&world.settings().walker, WalkerSettings::default());
     (settings.height, settings.radius, settings.step_height) = (from.height, from.radius, from.step_height);
     (settings.walk_speed, settings.run_speed, settings.jump_height) =
@@ -23,7 +24,8 @@ pub(crate) fn walker_settings(world: &World) -> WalkerSettings {
 /// Replaces the ground, water and foliage, and adds the props. Returns those that are solid.
 pub(crate) fn furnish(physics: &mut Physics, world: &World) -> Result<Vec<FixtureId>, Error> {
     let mut solids = Vec::new();
-    for (prop, model, pose) in world.props()?.into_iter().filter(|(prop, ..)| prop.solid) {
+    for PlacedProp { settings: prop, model, pose, .. } in world.props()?.into_iter().filter(|prop| prop.settings.solid)
+    {
         let (mut points, mut triangles) = (Vec::new(), Vec::new());
         for part in &model.parts {
             triangles
@@ -37,7 +39,7 @@ pub(crate) fn furnish(physics: &mut Physics, world: &World) -> Result<Vec<Fixtur
     let settings = world.settings();
     physics.set_terrain(world.terrain().clone());
     physics.set_budget(settings.view.budget() / 16);
-    physics.water_level = settings.water.as_ref().map(|water| water.level);
+    physics.water_level = world.water_level();
     for (plants, kind) in world.plants().iter().zip(&settings.foliage) {
         match kind.solid {
             Solid::Trunk => physics.add_obstacles(Arc::clone(plants) as _, Obstacle::Trunk { radius: kind.radius }),
@@ -52,7 +54,7 @@ pub(crate) fn furnish(physics: &mut Physics, world: &World) -> Result<Vec<Fixtur
 pub fn navigator(world: &World) -> Navigator {
     let (settings, mut traveller) = (world.settings(), Traveller::default());
     (traveller.radius, traveller.max_slope) = (settings.walker.radius, settings.walker.max_slope.to_radians());
-    traveller.lowest = settings.water.as_ref().map(|water| water.level);
+    traveller.lowest = world.water_level();
     let mut navigator = Navigator::new(world.terrain().clone(), traveller);
     for (plants, kind) in world.plants().iter().zip(&settings.foliage).filter(|(_, kind)| kind.solid != Solid::None) {
         navigator.avoid(Arc::clone(plants) as _, kind.radius);

@@ -229,6 +229,12 @@ impl<K: Copy + Eq + Hash, V: Footprint, E: Clone> State<K, V, E> {
     }
 }
 
+impl<K, V, E> std::fmt::Debug for Cache<K, V, E> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Cache").finish_non_exhaustive()
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use std::sync::atomic::{AtomicUsize, Ordering};

@@ -7,6 +7,7 @@ const PREFIX: &str = "builtin:";
 
 /// A picture or a model: a path relative to `world.toml`, or `builtin:` and a name.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Art {
     /// A file, with `/` between folders.
     File(String),
@@ -40,7 +41,7 @@ pub enum BuiltIn {
 
 impl BuiltIn {
     /// Whether it is a model, rather than a ground texture.
-    pub fn is_model(self) -> bool {
+    pub(crate) fn is_model(self) -> bool {
         self as u8 >= Self::Spruce as u8
     }
 }

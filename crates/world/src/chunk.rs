@@ -2,7 +2,7 @@
 
 use std::io::{Read, Write};
 
-use upland_formats::Input;
+use upland_formats::Source;
 
 use crate::Error;
 
@@ -16,8 +16,8 @@ pub(crate) fn header(signature: &[u8; 8], version: u32) -> Vec<u8> {
     [&start[..], &crc32fast::hash(&start).to_le_bytes()].concat()
 }
 
-pub(crate) fn check_header(input: &Input, signature: &[u8; 8], what: &'static str, known: u32) -> Result<(), Error> {
-    let bytes = input.read_range(0, HEADER_LENGTH).map_err(|_| Error::Damaged("it has no header"))?;
+pub(crate) fn check_header(source: &Source, signature: &[u8; 8], what: &'static str, known: u32) -> Result<(), Error> {
+    let bytes = source.read_range(0, HEADER_LENGTH).map_err(|_| Error::Damaged("it has no header"))?;
     let version = u32::from_le_bytes([bytes[8], bytes[9], bytes[10], bytes[11]]);
     if bytes.starts_with(signature) {
         Error::require_known(what, version, known)?;
@@ -41,13 +41,13 @@ pub(crate) fn encode(label: u64, bytes: &[u8]) -> Result<Vec<u8>, Error> {
 }
 
 /// The chunk at `position`, which must unpack to at most `limit` bytes, and the position after it.
-pub(crate) fn decode(input: &Input, position: u64, label: u64, limit: u64) -> Result<(Vec<u8>, u64), Error> {
-    let head = read(input, position, 8)?;
+pub(crate) fn decode(source: &Source, position: u64, label: u64, limit: u64) -> Result<(Vec<u8>, u64), Error> {
+    let head = read(source, position, 8)?;
     let length = u64::from(u32::from_le_bytes([head[0], head[1], head[2], head[3]]));
     if length > limit + limit / 64 + 1024 {
         return Err(Error::Damaged("a part is too long"));
     }
-    let packed = read(input, position + 8, length)?;
+    let packed = read(source, position + 8, length)?;
     if head[4..] != checksum(label, &packed) {
         return Err(Error::Damaged("a checksum is wrong"));
     }
@@ -65,15 +65,15 @@ pub(crate) fn decode(input: &Input, position: u64, label: u64, limit: u64) -> Re
     Ok((bytes, position + 8 + length))
 }
 
-pub(crate) fn read(input: &Input, position: u64, count: u64) -> Result<Vec<u8>, Error> {
-    input.read_range(position, count).map_err(|error| match error.kind() {
+pub(crate) fn read(source: &Source, position: u64, count: u64) -> Result<Vec<u8>, Error> {
+    source.read_range(position, count).map_err(|error| match error.kind() {
         std::io::ErrorKind::UnexpectedEof => Error::Damaged("a part lies past its end"),
         _ => error.into(),
     })
 }
 
-pub(crate) fn read_position(input: &Input, position: u64) -> Result<u64, Error> {
-    Ok(read(input, position, 8)?.iter().rev().fold(0, |total, &byte| total << 8 | u64::from(byte)))
+pub(crate) fn read_position(source: &Source, position: u64) -> Result<u64, Error> {
+    Ok(read(source, position, 8)?.iter().rev().fold(0, |total, &byte| total << 8 | u64::from(byte)))
 }
 
 /// Counts what is written.

@@ -11,8 +11,8 @@ pub enum Error {
     In { path: PathBuf, cause: Box<Error> },
     #[error("line {line}: {problem}\n  {line} | {text}")]
     Line { line: usize, text: String, problem: String },
-    #[error("{key} must be {expected}, but is {value}")]
-    Setting { key: &'static str, expected: &'static str, value: String },
+    #[error("{name} must be {expected}, but is {value}")]
+    Setting { name: &'static str, expected: &'static str, value: String },
     #[error("{what} {found} is newer than this version of Upland, which reads up to {known}: update Upland")]
     Newer { what: &'static str, found: u32, known: u32 },
     #[error("the file is damaged or cut short ({0}): copy or make it again")]
@@ -21,9 +21,11 @@ pub enum Error {
     FixedInPack(&'static str),
     #[error("the world has no file of this name: check the path")]
     NotInWorld,
-    #[error("it is there already, and was left alone: choose another folder")]
+    #[error("it is there already, and was left alone: choose another folder, or delete it")]
     Exists,
-    #[error("these edits are for a map of another size or cell size: open them with the world they were made in")]
+    #[error(
+        "these edits are for a map of another size or cell size: undo them, or use the world that they were made in"
+    )]
     OtherMap,
     #[error(transparent)]
     Format(#[from] upland_formats::Error),
@@ -32,6 +34,20 @@ pub enum Error {
 }
 
 impl Error {
+    /// The file that it is about, if it names one.
+    pub fn path(&self) -> Option<&Path> {
+        match self {
+            Self::In { path, .. } => Some(path),
+            Self::Format(error) => error.path(),
+            _ => None,
+        }
+    }
+
+    /// What went wrong, without the file's name, for matching. A [`Format`](Self::Format) has a reason of its own.
+    pub fn reason(&self) -> &Self {
+        if let Self::In { cause, .. } = self { cause } else { self }
+    }
+
     /// This error, with the file that it is about, unless it names one already.
     pub(crate) fn in_file(self, path: impl AsRef<Path>) -> Self {
         match self {

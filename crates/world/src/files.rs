@@ -4,13 +4,10 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use upland_formats::{Input, read_model, read_texture};
+use upland_formats::{ModelFile, read_file, read_model, read_texture};
 use upland_mesh::{Image, Model};
 
 use crate::Error;
-
-/// Bytes in one texture, model or list.
-pub(crate) const MAX_FILE: u64 = 1 << 30;
 
 #[derive(Default)]
 pub(crate) struct Files {
@@ -45,13 +42,14 @@ impl Files {
     }
 
     pub(crate) fn note_input(&mut self, path: PathBuf) {
-        let folder = self.folder.as_ref().and_then(|folder| folder.join(".").canonicalize().ok());
         let is_adopted = self.adopted.values().any(|adopted| *adopted == path);
-        let real = path
-            .canonicalize()
-            .ok()
-            .filter(|real| !is_adopted && folder.is_some_and(|folder| !real.starts_with(folder)));
-        self.outside.extend(real);
+        if let Some(folder) = self.folder.as_ref().filter(|_| !is_adopted) {
+            // A path that cannot be followed to its end counts as outside.
+            match (path.canonicalize(), folder.join(".").canonicalize()) {
+                (Ok(real), Ok(folder)) if real.starts_with(&folder) => {}
+                (real, _) => self.outside.push(real.unwrap_or_else(|_| path.clone())),
+            }
+        }
         self.inputs.push(path);
     }
 
@@ -61,7 +59,7 @@ impl Files {
             Some(bytes) => Arc::clone(bytes),
             None if self.folder.is_none() && !is_adopted => return Err(Error::NotInWorld.in_file(path)),
             None => {
-                let bytes = read_whole(&path)?;
+                let bytes = read_file(&path)?;
                 self.note_input(path);
                 bytes.into()
             }
@@ -89,28 +87,18 @@ impl Files {
             Ok(bytes) => Ok(bytes.to_vec()),
             Err(error) => Err(std::io::Error::other(failure.insert(error).to_string()).into()),
         });
-        let (model, ignored) = read.map_err(|error| failure.unwrap_or_else(|| error.in_file(&path).into()))?;
+        let ModelFile { model, ignored_extensions: ignored, .. } =
+            read.map_err(|error| failure.unwrap_or_else(|| error.in_file(&path).into()))?;
         if model.parts.iter().all(|part| part.geometry.triangles().is_empty()) {
             return Err(
-                Error::Setting { key: "a model", expected: "made of triangles", value: "empty".into() }.in_file(path)
+                Error::Setting { name: "a model", expected: "made of triangles", value: "empty".into() }.in_file(path)
             );
         }
-        let warning = |extension| format!("{} uses the extension {extension}, which is ignored", path.display());
+        let warning = |extension: String| {
+            format!("{} uses the extension {}, which is ignored", path.display(), extension.escape_debug())
+        };
         self.warnings.extend(ignored.into_iter().map(warning));
         self.models.insert(name.into(), Arc::new(model));
         Ok(())
     }
-}
-
-pub(crate) fn read_whole(path: &Path) -> Result<Vec<u8>, Error> {
-    let input = Input::open(path)?;
-    if input.length() > MAX_FILE {
-        return Err(Error::Setting {
-            key: "its size",
-            expected: "at most 1 GiB",
-            value: format!("{} bytes", input.length()),
-        }
-        .in_file(path));
-    }
-    input.read_range(0, input.length()).map_err(|error| Error::from(error).in_file(path))
 }

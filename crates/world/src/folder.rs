@@ -20,12 +20,10 @@ pub fn create_folder(folder: impl AsRef<Path>, seed: u32, samples: u32) -> Resul
     if let Some(taken) = [&settings, &heightmap].into_iter().find(|path| path.symlink_metadata().is_ok()) {
         return Err(Error::Exists.in_file(taken));
     }
-    let (island, mut span) = (generate(seed, samples)?, [0.0; 2]);
+    let island = generate(seed, samples)?;
     let cell = island.layout().cell_size()[0];
     std::fs::create_dir_all(folder).map_err(|error| Error::from(error).in_file(folder))?;
-    write_atomically(&heightmap, &[], |out| {
-        write_heights(&island.into(), HeightFormat::Png, out).map(|found| span = found)
-    })?;
+    let span = write_atomically(&heightmap, &[], |out| write_heights(&island.into(), HeightFormat::Png, out))?;
     let text = describe(seed, cell, span);
     // Half a world would only block the next try.
     write_atomically(&settings, &[], |out| Ok(out.write_all(text.as_bytes())?))

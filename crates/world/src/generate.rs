@@ -22,7 +22,7 @@ const STAGES: [(usize, u32, f32); 3] = [(129, 22, 0.02), (257, 14, 0.018), (513,
 pub fn generate(seed: u32, samples: u32) -> Result<Heightfield, Error> {
     if !(33..=8193).contains(&samples) {
         return Err(Error::Setting {
-            key: "the size",
+            name: "the size",
             expected: "from 33 to 8193 samples",
             value: samples.to_string(),
         });

@@ -10,6 +10,20 @@
 //! world.pack("survey.upland", &mut |_share_done| ())?;
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! A game's own terrain gets natural ground and woods too:
+//!
+//! ```
+//! use upland_heightfield::{Heightfield, Layout, Placements};
+//!
+//! let slope = Heightfield::from_fn(Layout::new(257, 257, [4.0; 2])?, |column, _| column as f32 * 0.5)?;
+//! let (world, mut trees) = (upland_world::World::natural(slope.into(), None)?, Vec::new());
+//! world.plants()[0].within(world.terrain().layout().area(), 0, &mut trees)?;
+//! assert!(trees.iter().all(|tree| (tree.position.y - tree.position.x / 8.0).abs() < 0.001) && !trees.is_empty());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! Once a world is open, a method fails only as its own documentation says, or if a tile cannot be loaded.
 
 mod art;
 mod chunk;
@@ -36,14 +50,12 @@ mod validate;
 mod world;
 
 pub use art::{Art, BuiltIn};
-pub use edits::{load_edits, save_edits};
 pub use error::Error;
 pub use folder::create_folder;
 pub use generate::generate;
 pub use noise::Noise;
 pub use overrides::Overrides;
 pub use plants::{Plants, Sampling};
-pub use relief::{relief_map, walkable_share};
 pub use settings::Settings;
 pub use start::Start;
-pub use world::{Origin, PlacedProp, World};
+pub use world::{PlacedProp, Provenance, World};

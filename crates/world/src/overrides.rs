@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use upland_formats::{Options, Voids};
+use upland_formats::Options;
 
 use crate::files::Files;
 use crate::settings::{CellSize, Foliage, Layer, Look, Quality, TerrainSettings};
@@ -80,7 +80,7 @@ impl Overrides {
         terrain.flip_rows |= options.flip_rows;
         terrain.height_unit = options.height_unit.or(terrain.height_unit);
         terrain.map_unit = options.map_unit.or(terrain.map_unit);
-        terrain.voids = if options.voids == Voids::default() { terrain.voids } else { options.voids };
+        terrain.voids = options.voids.unwrap_or(terrain.voids);
         terrain.resolution = self.resolution.unwrap_or(terrain.resolution);
         terrain.refine = self.refine.unwrap_or(terrain.refine);
     }

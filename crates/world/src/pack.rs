@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-use upland_formats::{Input, Scaling, write_atomically};
+use upland_formats::{Scaling, Source, write_atomically};
 use upland_heightfield::{Layout, Terrain, Tile, TileKey, TileSource};
 
 use crate::chunk::{self, Writer};
-use crate::files::{Files, MAX_FILE};
+use crate::files::Files;
 use crate::settings::TerrainSettings;
-use crate::{Error, Origin, Settings, World, tile_codec};
+use crate::{Error, Provenance, Settings, World, tile_codec};
 
 const SIGNATURE: &[u8; 8] = b"UPLANDPK";
 const VERSION: u32 = 1;
@@ -23,7 +23,8 @@ const FIRST_FILE: u64 = 1 << 62;
 const MAX_SIDE: u32 = 65_537;
 const MAX_MANIFEST: u64 = 16 << 20;
 
-/// Bytes of all files together.
+/// Bytes of one file, and of all together.
+const MAX_FILE: u64 = 1 << 30;
 const MAX_FILES: u64 = 2 << 30;
 
 /// Tiles encoded at once.
@@ -51,14 +52,19 @@ impl World {
     /// Writes one file with the heights, settings, and every file that they name. The same world
     /// gives the same bytes. `progress` is told the share that is done.
     ///
-    /// Maps may have up to 65,537 samples a side before refining. Edits are left out: [save](crate::save_edits) them apart.
+    /// Maps may have up to 65,537 samples a side before refining. Edits are left out: [save](Self::save_edits) them apart.
+    /// It takes in [`inputs_outside_folder`](Self::inputs_outside_folder): look at those first, if the world is someone else's.
+    ///
+    /// # Errors
+    ///
+    /// If the map or its files are too large, a tile cannot be loaded, or `path` is an input or cannot be written.
     pub fn pack(&self, path: impl AsRef<Path>, progress: &mut dyn FnMut(f64)) -> Result<(), Error> {
-        let (terrain, origin, files) = (self.0.source.unedited(), self.origin(), &self.0.files.used);
+        let (terrain, provenance, files) = (self.0.source.unedited(), self.provenance(), &self.0.files.used);
         let layout = terrain.layout();
         require_small(layout)?;
         if files.values().map(|bytes| bytes.len() as u64).sum::<u64>() > MAX_FILES {
             return Err(Error::Setting {
-                key: "the size of a pack's textures, models and lists",
+                name: "the size of a pack's textures, models and lists",
                 expected: "at most 2 GiB",
                 value: "more".into(),
             });
@@ -70,7 +76,7 @@ impl World {
             let mut index = Vec::with_capacity(keys.len());
             for batch in keys.chunks(BATCH) {
                 let encode = |&key: &TileKey| {
-                    chunk::encode(number(layout, key), &tile_codec::encode(&*terrain.tile(key)?, origin.scaling))
+                    chunk::encode(number(layout, key), &tile_codec::encode(&*terrain.tile(key)?, provenance.scaling))
                 };
                 for bytes in batch.par_iter().map(encode).collect::<Result<Vec<_>, Error>>()? {
                     index.push(writer.put(&bytes)?.to_le_bytes());
@@ -85,11 +91,11 @@ impl World {
                 columns: layout.columns(),
                 rows: layout.rows(),
                 cell_size: layout.cell_size(),
-                height_span: origin.height_span,
-                scale: origin.scaling.scale,
-                offset: origin.scaling.offset,
-                voids: origin.voids,
-                has_elevations: origin.has_elevations,
+                height_span: provenance.height_span,
+                scale: provenance.scaling.scale,
+                offset: provenance.scaling.offset,
+                voids: provenance.voids,
+                has_elevations: provenance.has_elevations,
                 index,
                 settings: self.packed_settings().to_toml(),
                 files: stored.collect::<Result<_, Error>>()?,
@@ -113,7 +119,7 @@ impl World {
 fn require_small(layout: Layout) -> Result<(), Error> {
     let side = layout.columns().max(layout.rows());
     (side <= MAX_SIDE).then_some(()).ok_or(Error::Setting {
-        key: "a pack's size",
+        name: "a pack's size",
         expected: "at most 65,537 samples a side",
         value: side.to_string(),
     })
@@ -127,44 +133,45 @@ fn number(layout: Layout, key: TileKey) -> u64 {
         + u64::from(key.x)
 }
 
-pub(crate) fn is_pack(input: &Input) -> bool {
-    input.read_range(0, 8).is_ok_and(|bytes| bytes == SIGNATURE)
+pub(crate) fn is_pack(source: &Source) -> bool {
+    source.read_range(0, 8).is_ok_and(|bytes| bytes == SIGNATURE)
 }
 
 pub(crate) fn open(
-    input: Input<'static>,
+    source: Source<'static>,
     path: &Path,
     files: &mut Files,
-) -> Result<(Settings, Terrain, Origin), Error> {
-    chunk::check_header(&input, SIGNATURE, "pack format", VERSION)?;
-    let (text, _) = chunk::decode(&input, chunk::read_position(&input, input.length() - 8)?, MANIFEST, MAX_MANIFEST)?;
+) -> Result<(Settings, Terrain, Provenance), Error> {
+    chunk::check_header(&source, SIGNATURE, "pack format", VERSION)?;
+    let (text, _) =
+        chunk::decode(&source, chunk::read_position(&source, source.length() - 8)?, MANIFEST, MAX_MANIFEST)?;
     let manifest: Manifest = toml::from_slice(&text).map_err(|_| Error::Damaged("its manifest cannot be read"))?;
     let layout = Layout::new(manifest.columns, manifest.rows, manifest.cell_size)?;
     require_small(layout)?;
-    chunk::read_position(&input, manifest.index.saturating_add(8 * number(layout, layout.root())))?;
+    chunk::read_position(&source, manifest.index.saturating_add(8 * number(layout, layout.root())))?;
     if !manifest.height_span.iter().all(|height| height.is_finite()) {
         return Err(Error::Damaged("its heights are not finite"));
     }
     let mut room = MAX_FILES;
     for (label, (name, position)) in (FIRST_FILE..).zip(manifest.files) {
-        let (bytes, _) = chunk::decode(&input, position, label, MAX_FILE.min(room))?;
+        let (bytes, _) = chunk::decode(&source, position, label, MAX_FILE.min(room))?;
         room -= bytes.len() as u64;
         files.offered.insert(name, bytes.into());
     }
     let scaling = Scaling { scale: manifest.scale, offset: manifest.offset };
-    let origin = Origin {
+    let provenance = Provenance {
         scaling,
         height_span: manifest.height_span,
         voids: manifest.voids,
         has_elevations: manifest.has_elevations,
         report: None,
     };
-    let terrain = Terrain::new(Tiles { input, path: path.into(), layout, scaling, index: manifest.index });
-    Ok((Settings::from_toml(manifest.settings.as_bytes())?, terrain, origin))
+    let terrain = Terrain::new(Tiles { source, path: path.into(), layout, scaling, index: manifest.index });
+    Ok((Settings::from_written(&manifest.settings)?, terrain, provenance))
 }
 
 struct Tiles {
-    input: Input<'static>,
+    source: Source<'static>,
     path: PathBuf,
     layout: Layout,
     scaling: Scaling,
@@ -179,12 +186,12 @@ impl TileSource for Tiles {
     fn tile(&self, key: TileKey) -> Result<Tile, upland_heightfield::Error> {
         let number = number(self.layout, key);
         let read = || {
-            let position = chunk::read_position(&self.input, self.index + 8 * number)?;
+            let position = chunk::read_position(&self.source, self.index + 8 * number)?;
             tile_codec::decode(
                 self.layout,
                 key,
                 self.scaling,
-                &chunk::decode(&self.input, position, number, tile_codec::MAX_LENGTH)?.0,
+                &chunk::decode(&self.source, position, number, tile_codec::MAX_LENGTH)?.0,
             )
         };
         read().map_err(|error| upland_heightfield::Error::from_source(error.in_file(&self.path)))

@@ -27,9 +27,9 @@ impl Settings {
             problem,
         };
 
-        // A newer format may have keys that this one lacks, so its number is looked at first.
-        if let Some(format) = text.parse::<toml::Table>().ok().and_then(|table| table.get("format")?.as_integer()) {
-            Error::require_known("format", format.clamp(0, u32::MAX.into()) as u32, FORMAT)?;
+        require_known_format(&text)?;
+        if let Some(at) = original.lines().position(has_doubtful_comma) {
+            return Err(at_line(at, "this comma may part thousands or decimals: leave it out, or use a point".into()));
         }
         let settings: Self = toml::from_str(&text).map_err(|error| {
             let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
@@ -42,7 +42,7 @@ impl Settings {
             ));
         }
         settings.check().map_err(|error| {
-            let Error::Setting { key, value, .. } = &error else { return error };
+            let Error::Setting { name: key, value, .. } = &error else { return error };
             let with_key = || {
                 lines
                     .iter()
@@ -56,10 +56,35 @@ impl Settings {
         Ok(settings)
     }
 
+    /// Reads what [`to_toml`](Self::to_toml) wrote, taking every name as it stands.
+    pub(crate) fn from_written(text: &str) -> Result<Self, Error> {
+        require_known_format(text)?;
+        let settings: Self = toml::from_str(text).map_err(|_| Error::Damaged("its settings cannot be read"))?;
+        settings.check().map(|()| settings)
+    }
+
     /// As the text of a `world.toml`, with every key.
     pub fn to_toml(&self) -> String {
         toml::to_string(self).expect("settings are plain tables of numbers and text")
     }
+}
+
+/// A newer format may have keys that this one lacks, so its number is looked at first.
+fn require_known_format(text: &str) -> Result<(), Error> {
+    let format = text.parse::<toml::Table>().ok().and_then(|table| table.get("format")?.as_integer());
+    format.map_or(Ok(()), |format| Error::require_known("format", format.clamp(0, u32::MAX.into()) as u32, FORMAT))
+}
+
+/// Whether a value such as `1,200` could be read two ways.
+fn has_doubtful_comma(line: &str) -> bool {
+    let value = line.split('#').next().and_then(|line| line.split_once('=')).map_or("", |(_, value)| value.trim());
+    let is_doubtful = |number: &str| {
+        number.trim_matches(['[', ']', '-', '\u{2212}', ' ']).split_once(',').is_some_and(|(whole, part)| {
+            let are_digits = whole.chars().chain(part.chars()).all(|letter| letter.is_ascii_digit());
+            are_digits && (1..=3).contains(&whole.len()) && !whole.starts_with('0') && part.len() == 3
+        })
+    };
+    (!value.starts_with('[') || value.contains(';')) && value.split(';').any(is_doubtful)
 }
 
 /// The parser takes the first two values of a longer list, which would misread decimal commas.
@@ -73,12 +98,21 @@ fn has_long_pair(line: &str) -> bool {
 
 /// One line as strict TOML.
 fn tidy(line: &str, has_begun: &mut bool) -> String {
-    let line = line
-        .replace(['“', '”', '„'], "\"")
-        .replace(['‘', '’'], "'")
-        .replace('\u{a0}', " ")
-        .replace('\u{2212}', "-")
-        .replace(['\u{feff}', '\x1a'], "");
+    // What stands between straight quotes is a name, and is left as it is.
+    let mut quote = None;
+    let straighten = |letter: char| match (quote, letter) {
+        (Some(open), _) => {
+            quote = (letter != open).then_some(open);
+            letter
+        }
+        (None, '"' | '\'') => *quote.insert(letter),
+        (None, '“' | '”' | '„') => '"',
+        (None, '‘' | '’') => '\'',
+        (None, '\u{a0}') => ' ',
+        (None, '\u{2212}') => '-',
+        _ => letter,
+    };
+    let line: String = line.chars().filter(|letter| !matches!(letter, '\u{feff}' | '\x1a')).map(straighten).collect();
     if line.starts_with("```") {
         return String::new();
     }

@@ -11,11 +11,11 @@ use crate::{Error, Settings, World};
 /// Where one kind of foliage stands: from a list, or scattered on demand. It follows edits to the ground.
 pub struct Plants {
     terrain: Terrain,
-    source: Source,
+    source: Supply,
     tallest: f32,
 }
 
-enum Source {
+enum Supply {
     List(TreeList),
     Scatter(Box<Scatter>),
 }
@@ -53,7 +53,7 @@ pub(crate) fn crown_area(height: f32) -> f32 {
 impl Plants {
     pub(crate) fn new(settings: &Settings, kind: usize, terrain: &Terrain, files: &mut Files) -> Result<Self, Error> {
         let Some(name) = &settings.foliage[kind].positions else {
-            let source = Source::Scatter(Box::new(Scatter::new(settings, kind, terrain)?));
+            let source = Supply::Scatter(Box::new(Scatter::new(settings, kind, terrain)?));
             return Ok(Self { terrain: terrain.clone(), source, tallest: settings.foliage[kind].height[1] });
         };
         let list = TreeList::read(&files.bytes(name)?).map_err(|error| error.in_file(files.path(name)))?;
@@ -63,7 +63,7 @@ impl Plants {
             let path = files.path(name);
             files.warnings.push(format!("{strays} trees of {} are off the map, and left out: keep x within 0 to {width} and z within 0 to {depth}", path.display()));
         }
-        Ok(Self { terrain: terrain.clone(), tallest: list.tallest(), source: Source::List(list) })
+        Ok(Self { terrain: terrain.clone(), tallest: list.tallest(), source: Supply::List(list) })
     }
 }
 
@@ -71,8 +71,8 @@ impl Placements for Plants {
     fn within(&self, area: Area, level: u8, out: &mut Vec<Placement>) -> Result<(), upland_heightfield::Error> {
         let mut ground = GroundReader::new(&self.terrain, level);
         match &self.source {
-            Source::List(list) => list.place(area, &mut ground, out),
-            Source::Scatter(scatter) => scatter.place(area, &mut ground, out),
+            Supply::List(list) => list.place(area, &mut ground, out),
+            Supply::Scatter(scatter) => scatter.place(area, &mut ground, out),
         }
     }
 
@@ -93,13 +93,17 @@ impl std::fmt::Debug for Plants {
 
 impl World {
     /// How much of the ground at each point is under trees, from 0 to 1. It places no tree, so it
-    /// costs the same for any area.
+    /// costs the same for any area. It is empty unless there is a height and a steepness for each point.
     pub fn tree_cover(&self, sampling: &Sampling) -> Vec<f32> {
-        let (mut crowns, mut woods) = (vec![0.0; sampling.size[0] * sampling.size[1]], Vec::new());
+        let count = sampling.size[0].saturating_mul(sampling.size[1]);
+        if count == 0 || [sampling.heights.len(), sampling.steepness.len()] != [count; 2] {
+            return Vec::new();
+        }
+        let (mut crowns, mut woods) = (vec![0.0; count], Vec::new());
         for (plants, _) in self.plants().iter().zip(&self.settings().foliage).filter(|(_, kind)| kind.is_tree()) {
             match &plants.source {
-                Source::List(list) => list.add_crowns(sampling, plants.tallest, &mut crowns),
-                Source::Scatter(scatter) => scatter.add_crowns(sampling, &mut woods, &mut crowns),
+                Supply::List(list) => list.add_crowns(sampling, plants.tallest, &mut crowns),
+                Supply::Scatter(scatter) => scatter.add_crowns(sampling, &mut woods, &mut crowns),
             }
         }
         crowns.iter_mut().for_each(|crowns| *crowns = 1.0 - (1.0 - (*crowns * 0.7).min(1.0)).powi(3));

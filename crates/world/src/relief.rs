@@ -5,7 +5,7 @@ use upland_heightfield::Area;
 use upland_mesh::{Channels, Image};
 
 use crate::ground::GroundReader;
-use crate::{Error, Noise, Sampling, World};
+use crate::{Error, Sampling, World};
 
 /// Colours from the lowest land to the highest.
 const TINTS: [[f32; 3]; 5] =
@@ -18,82 +18,65 @@ fn mix(from: [f32; 3], to: [f32; 3], share: f32) -> [f32; 3] {
     [0, 1, 2].map(|at| from[at] + (to[at] - from[at]) * share.clamp(0.0, 1.0))
 }
 
-/// A shaded relief map of `area` with woods and water, north up and `pixels` along its longer side (2 to 4096).
-/// `contours` is the metres between contour lines, if any are wanted.
-pub fn relief_map(world: &World, area: Area, pixels: u32, contours: Option<f32>) -> Result<Image, Error> {
-    let extent = [0, 1].map(|axis| area.max[axis] - area.min[axis]);
-    if !extent.iter().all(|side| *side > 0.0 && side.is_finite()) {
-        return Err(Error::Setting {
-            key: "a map's area",
-            expected: "finite and not empty",
-            value: format!("{area:?}"),
-        });
-    }
-    let longer = extent[0].max(extent[1]);
-    let size = extent.map(|side| ((side / longer * f64::from(pixels.min(4096))).round() as usize).max(2));
-    let spacing = [0, 1].map(|axis| extent[axis] / size[axis] as f64);
-    let first = [0, 1].map(|axis| area.min[axis] + spacing[axis] / 2.0);
-    let grid = Sampling { first, spacing, size, heights: &[], steepness: &[] };
-    let mut ground =
-        GroundReader::new(world.terrain(), world.terrain().layout().level_with_spacing(spacing[0].max(spacing[1])));
-    let heights = grid.points().map(|[x, z]| Ok(ground.at(x, z)?.map_or(f32::NAN, |ground| ground.height as f32)));
-    let heights = heights.collect::<Result<Vec<f32>, Error>>()?;
+impl World {
+    /// A shaded relief map of `area` with woods and water, north up and `pixels` along its longer side (2 to 4096).
+    /// `contours` is the metres between contour lines, if any are wanted.
+    pub fn relief_map(&self, area: Area, pixels: u32, contours: Option<f32>) -> Result<Image, Error> {
+        let extent = [0, 1].map(|axis| area.max[axis] - area.min[axis]);
+        if !extent.iter().all(|side| *side > 0.0 && side.is_finite()) {
+            return Err(Error::Setting {
+                name: "a map's area",
+                expected: "finite and not empty",
+                value: format!("{area:?}"),
+            });
+        }
+        let longer = extent[0].max(extent[1]);
+        let size = extent.map(|side| ((side / longer * f64::from(pixels.min(4096))).round() as usize).max(2));
+        let spacing = [0, 1].map(|axis| extent[axis] / size[axis] as f64);
+        let first = [0, 1].map(|axis| area.min[axis] + spacing[axis] / 2.0);
+        let grid = Sampling { first, spacing, size, heights: &[], steepness: &[] };
+        let mut ground =
+            GroundReader::new(self.terrain(), self.terrain().layout().level_with_spacing(spacing[0].max(spacing[1])));
+        let heights = grid.points().map(|[x, z]| Ok(ground.at(x, z)?.map_or(f32::NAN, |ground| ground.height as f32)));
+        let heights = heights.collect::<Result<Vec<f32>, Error>>()?;
 
-    let at = |column: usize, row: usize| heights[row.min(size[1] - 1) * size[0] + column.min(size[0] - 1)];
-    let gradient = |index: usize| {
-        let (column, row) = (index % size[0], index / size[0]);
-        let rises =
-            [at(column + 1, row) - at(column.max(1) - 1, row), at(column, row + 1) - at(column, row.max(1) - 1)];
-        [0, 1].map(|axis| if rises[axis].is_nan() { 0.0 } else { rises[axis] / (2.0 * spacing[axis] as f32) })
-    };
-    let steepness: Vec<f32> = (0..heights.len()).map(gradient).map(|[x, z]| x.hypot(z)).collect();
-    let cover = world.tree_cover(&Sampling { heights: &heights, steepness: &steepness, ..grid });
-    let ([lowest, highest], water) =
-        (world.origin().height_span, world.settings().water.as_ref().map_or(f32::MIN, |water| water.level as f32));
-    // Gentle country is shaded as if it were steeper.
-    let boost = (0.25 * steepness.len() as f32 / steepness.iter().sum::<f32>().max(1e-6)).clamp(1.0, 6.0);
-
-    let image = Image::from_fn(size[0] as u32, size[1] as u32, |column, row| {
-        let (column, row) = (column as usize, row as usize);
-        let (index, height) = (row * size[0] + column, at(column, row));
-        let level = ((height - lowest.max(water)) / (highest - lowest.max(water)).max(1e-3)).clamp(0.0, 0.9999)
-            * (TINTS.len() - 1) as f32;
-        let land = mix(mix(TINTS[level as usize], TINTS[level as usize + 1], level.fract()), WOODS, 0.6 * cover[index]);
-        let [east, south] = gradient(index).map(|rise| rise * boost);
-        let light =
-            0.5 + 0.7 * Vector3::new(-east, 1.0, -south).normalize().dot(&Vector3::new(-0.5, 0.707, -0.5)).max(0.0);
-        let is_contour = contours.is_some_and(|step| {
-            [at(column + 1, row), at(column, row + 1)]
-                .iter()
-                .any(|next| (next / step).floor() != (height / step).floor())
-        });
-        let color = match () {
-            () if height.is_nan() => [0.0; 3],
-            () if height < water => mix(SHALLOWS, DEEPS, (water - height) / 15.0),
-            () if is_contour => mix(land.map(|part| part * light), [120.0, 72.0, 30.0], 0.6),
-            () => land.map(|part| part * light),
+        let at = |column: usize, row: usize| heights[row.min(size[1] - 1) * size[0] + column.min(size[0] - 1)];
+        let gradient = |index: usize| {
+            let (column, row) = (index % size[0], index / size[0]);
+            let rises =
+                [at(column + 1, row) - at(column.max(1) - 1, row), at(column, row + 1) - at(column, row.max(1) - 1)];
+            [0, 1].map(|axis| if rises[axis].is_nan() { 0.0 } else { rises[axis] / (2.0 * spacing[axis] as f32) })
         };
-        [color[0] as u8, color[1] as u8, color[2] as u8, 255]
-    });
-    Ok(image.with_channels(Channels::Rgb))
-}
+        let steepness: Vec<f32> = (0..heights.len()).map(gradient).map(|[x, z]| x.hypot(z)).collect();
+        let cover = self.tree_cover(&Sampling { heights: &heights, steepness: &steepness, ..grid });
+        let ([lowest, highest], water) =
+            (self.provenance().height_span, self.water_level().map_or(f32::MIN, |level| level as f32));
+        // Gentle country is shaded as if it were steeper.
+        let boost = (0.25 * steepness.len() as f32 / steepness.iter().sum::<f32>().max(1e-6)).clamp(1.0, 6.0);
 
-/// The share of the map that is dry and no steeper than the walker can climb, from 16,384 points
-/// of the true ground in up to 256 tiles.
-pub fn walkable_share(world: &World) -> Result<f64, Error> {
-    let (layout, settings) = (world.terrain().layout(), world.settings());
-    let (limit, water) =
-        (settings.walker.max_slope.to_radians(), settings.water.as_ref().map_or(f64::MIN, |water| water.level));
-    let (mut ground, noise, mut walkable) = (GroundReader::new(world.terrain(), 0), Noise::new(0), 0u32);
-    let stratum = layout.extent().map(|side| side / 16.0);
-    let spread = [0, 1].map(|axis| stratum[axis].min(64.0 * layout.cell_size()[axis]));
-    for point in 0..1 << 14 {
-        let (cell, within) = ([point >> 6 & 15, point >> 10], noise.draws([point, 1]));
-        let corner = |axis: usize| {
-            cell[axis] as f64 * stratum[axis] + (stratum[axis] - spread[axis]) * f64::from(noise.draws(cell)[axis + 2])
-        };
-        let [x, z] = [0, 1].map(|axis| corner(axis) + spread[axis] * f64::from(within[axis]));
-        walkable += u32::from(ground.at(x, z)?.is_some_and(|ground| ground.slope() <= limit && ground.height >= water));
+        let image = Image::from_fn(size[0] as u32, size[1] as u32, |column, row| {
+            let (column, row) = (column as usize, row as usize);
+            let (index, height) = (row * size[0] + column, at(column, row));
+            let level = ((height - lowest.max(water)) / (highest - lowest.max(water)).max(1e-3)).clamp(0.0, 0.9999)
+                * (TINTS.len() - 1) as f32;
+            let land =
+                mix(mix(TINTS[level as usize], TINTS[level as usize + 1], level.fract()), WOODS, 0.6 * cover[index]);
+            let [east, south] = gradient(index).map(|rise| rise * boost);
+            let light =
+                0.5 + 0.7 * Vector3::new(-east, 1.0, -south).normalize().dot(&Vector3::new(-0.5, 0.707, -0.5)).max(0.0);
+            let is_contour = contours.is_some_and(|step| {
+                [at(column + 1, row), at(column, row + 1)]
+                    .iter()
+                    .any(|next| (next / step).floor() != (height / step).floor())
+            });
+            let color = match () {
+                () if height.is_nan() => [0.0; 3],
+                () if height < water => mix(SHALLOWS, DEEPS, (water - height) / 15.0),
+                () if is_contour => mix(land.map(|part| part * light), [120.0, 72.0, 30.0], 0.6),
+                () => land.map(|part| part * light),
+            };
+            [color[0] as u8, color[1] as u8, color[2] as u8, 255]
+        });
+        Ok(image.with_channels(Channels::Rgb))
     }
-    Ok(f64::from(walkable) / f64::from(1 << 14))
 }

@@ -91,7 +91,7 @@ impl Scatter {
     }
 
     pub(crate) fn place(&self, area: Area, ground: &mut GroundReader, out: &mut Vec<Placement>) -> Result<(), Error> {
-        if !self.spacing.is_finite() {
+        if !self.spacing.is_finite() || area.min.iter().chain(&area.max).any(|at| at.is_nan()) {
             return Ok(());
         }
         let (mut habitat, extent) =

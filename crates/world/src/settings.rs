@@ -93,7 +93,7 @@ impl TerrainSettings {
     pub(crate) fn options(&self) -> Options {
         let mut options = Options::default();
         options.cell_size = self.cell_size.map(CellSize::along_axes);
-        (options.height_range, options.encoding, options.voids) = (self.height_range, self.encoding, self.voids);
+        (options.height_range, options.encoding, options.voids) = (self.height_range, self.encoding, Some(self.voids));
         (options.raw_size, options.raw_type, options.flip_rows) = (self.raw_size, self.raw_type, self.flip_rows);
         (options.height_unit, options.map_unit) = (self.height_unit, self.map_unit);
         options
@@ -103,6 +103,7 @@ impl TerrainSettings {
 /// Metres between samples.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(untagged, expecting = "expected a number, or [x, z]")]
+#[non_exhaustive]
 pub enum CellSize {
     /// Both ways.
     Square(f64),
@@ -112,7 +113,7 @@ pub enum CellSize {
 
 impl CellSize {
     /// Along `[x, z]`.
-    pub fn along_axes(self) -> [f64; 2] {
+    pub(crate) fn along_axes(self) -> [f64; 2] {
         match self {
             Self::Square(size) => [size; 2],
             Self::Oblong(sizes) => sizes,
@@ -152,7 +153,7 @@ table! {
         /// A glTF or GLB model instead, from which cards are baked. With neither, it is a spruce.
         model: Option<Art> = None,
         /// How cards are set up.
-        shape: Shape = Shape::Crossed,
+        shape: TreeShape = TreeShape::Crossed,
         /// A table of `x,z,height`, and perhaps `yaw_deg`.
         positions: Option<String> = None,
         /// How many are scattered on a hectare of suitable ground; 120 unless there are `positions`.
@@ -251,7 +252,7 @@ table! {
         /// How much is spent on the rich look.
         quality: Quality = Quality::Auto,
         /// How the camera moves at first.
-        camera: Travel = Travel::Walk,
+        camera: Camera = Camera::Walk,
         /// How far drawn terrain may stray from the true surface, in pixels.
         pixel_error: f64 = 2.0,
         /// From the top of the picture to the bottom.
@@ -317,7 +318,7 @@ choice! {
 
 choice! {
     /// How the camera moves.
-    Travel {
+    Camera {
         /// With the walker.
         Walk,
         /// At eye height over the ground, through anything.
@@ -329,7 +330,7 @@ choice! {
 
 choice! {
     /// How a tree's cards are set up.
-    Shape {
+    TreeShape {
         /// Two at right angles.
         Crossed,
         /// One that turns to the camera.

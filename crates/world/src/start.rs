@@ -1,4 +1,4 @@
-//! Where to stand first: somewhere walkable, with a view.
+//! Where one can stand, and where to stand first: somewhere with a view.
 
 use std::f64::consts::TAU;
 
@@ -7,7 +7,7 @@ use upland_heightfield::{Area, Placements};
 
 use crate::ground::GroundReader;
 use crate::settings::Solid;
-use crate::{Error, World};
+use crate::{Error, Noise, World};
 
 /// Spots tried along each side of the map, and how many of the best are looked at closely.
 const SPOTS: u32 = 14;
@@ -41,11 +41,10 @@ impl World {
         let mut coarse = GroundReader::new(self.terrain(), layout.root().level);
         if let Some([x, z]) = walker.start {
             let [x, z] = layout.clamp(x, z);
-            return Ok(Start {
-                x,
-                z,
-                yaw: walker.yaw.map_or(self.best_view(&mut coarse, x, z)?.1.yaw, f64::to_radians),
-            });
+            return match walker.yaw {
+                Some(degrees) => Ok(Start { x, z, yaw: degrees.to_radians() }),
+                None => Ok(self.best_view(&mut coarse, x, z)?.1),
+            };
         }
         let mut spots = Vec::new();
         for spot in 0..SPOTS * SPOTS {
@@ -64,10 +63,31 @@ impl World {
         Ok(Start { yaw: walker.yaw.map_or(best.1.yaw, f64::to_radians), ..best.1 })
     }
 
+    /// The share of the map that is dry and no steeper than the walker can climb, from 16,384 points
+    /// of the true ground in up to 256 tiles.
+    pub fn walkable_share(&self) -> Result<f64, Error> {
+        let (layout, settings) = (self.terrain().layout(), self.settings());
+        let (limit, water) = (settings.walker.max_slope.to_radians(), self.water_level().unwrap_or(f64::MIN));
+        let (mut ground, noise, mut walkable) = (GroundReader::new(self.terrain(), 0), Noise::new(0), 0u32);
+        let stratum = layout.extent().map(|side| side / 16.0);
+        let spread = [0, 1].map(|axis| stratum[axis].min(64.0 * layout.cell_size()[axis]));
+        for point in 0..1 << 14 {
+            let (cell, within) = ([point >> 6 & 15, point >> 10], noise.draws([point, 1]));
+            let corner = |axis: usize| {
+                cell[axis] as f64 * stratum[axis]
+                    + (stratum[axis] - spread[axis]) * f64::from(noise.draws(cell)[axis + 2])
+            };
+            let [x, z] = [0, 1].map(|axis| corner(axis) + spread[axis] * f64::from(within[axis]));
+            walkable +=
+                u32::from(ground.at(x, z)?.is_some_and(|ground| ground.slope() <= limit && ground.height >= water));
+        }
+        Ok(f64::from(walkable) / f64::from(1 << 14))
+    }
+
     /// The way from a spot in which distant ground fills most of the picture, and a score for it.
     fn best_view(&self, ground: &mut GroundReader, x: f64, z: f64) -> Result<(f64, Start), Error> {
         let Some(here) = ground.at(x, z)? else { return Ok((0.0, Start { x, z, yaw: 0.0 })) };
-        let ([width, depth], water) = (self.terrain().layout().extent(), self.water_level());
+        let ([width, depth], water) = (self.terrain().layout().extent(), self.water_level().unwrap_or(f64::MIN));
         let (reach, mut scores) = (width.max(depth).min(30_000.0) * 0.7, [0.0; DIRECTIONS]);
         for (direction, score) in scores.iter_mut().enumerate() {
             let (way, mut skyline) = (heading(TAU * direction as f64 / DIRECTIONS as f64), -0.25f64);
@@ -90,7 +110,9 @@ impl World {
     fn comfort(&self, Start { x, z, yaw }: Start) -> Result<f64, Error> {
         let (mut ground, way) = (GroundReader::new(self.terrain(), 0), heading(yaw));
         let limit = libm::tan(self.settings().walker.max_slope.to_radians()) * 0.7;
-        let Some(here) = ground.at(x, z)?.filter(|here| here.steepness() < limit && here.height > self.water_level())
+        let Some(here) = ground
+            .at(x, z)?
+            .filter(|here| here.steepness() < limit && here.height > self.water_level().unwrap_or(f64::MIN))
         else {
             return Ok(0.0);
         };
@@ -113,9 +135,5 @@ impl World {
         // A few trees nearby make a better first sight than none.
         let company = if things.iter().any(|thing| thing.height > 5.0) { 1.0 } else { 0.35 };
         Ok(company / (1.0 + clutter / 2.0))
-    }
-
-    fn water_level(&self) -> f64 {
-        self.settings().water.as_ref().map_or(f64::MIN, |water| water.level)
     }
 }

@@ -44,7 +44,7 @@ pub(crate) fn encode(tile: &Tile, scaling: Scaling) -> Vec<u8> {
     let whole = whole_numbers(tile.samples(), scaling);
     let is_whole = whole.is_some();
     let values = whole.unwrap_or_else(|| tile.samples().iter().map(|height| ordered(height.to_bits())).collect());
-    let (count, width) = (values.len(), columns as usize + 3);
+    let (count, width) = (values.len(), tile.stride());
     let mut bytes = [lowest, highest, error].map(f32::to_le_bytes).concat();
     bytes.push(is_whole.into());
     bytes.resize(HEAD + 4 * count, 0);

@@ -9,7 +9,7 @@ use crate::{Art, Error, Settings};
 const ANY_HEIGHT: RangeInclusive<f32> = f32::NEG_INFINITY..=f32::INFINITY;
 
 fn require(key: &'static str, is_met: bool, expected: &'static str, value: impl Debug) -> Result<(), Error> {
-    is_met.then_some(()).ok_or_else(|| Error::Setting { key, expected, value: format!("{value:?}") })
+    is_met.then_some(()).ok_or_else(|| Error::Setting { name: key, expected, value: format!("{value:?}") })
 }
 
 fn within<T: PartialOrd + Debug>(
@@ -48,6 +48,7 @@ impl Settings {
         Error::require_known("format", self.format, FORMAT)?;
         Error::require_known("refine_version", terrain.refine_version, REFINE_VERSION)?;
         require("format", self.format > 0, "1", self.format)?;
+        require("refine_version", terrain.refine_version > 0, "1", 0)?;
         for size in terrain.cell_size.iter().flat_map(|size| size.along_axes()) {
             within("cell_size", size, 0.001..=1e6, "from 0.001 to 1,000,000 m")?;
         }
@@ -110,6 +111,7 @@ impl Layer {
 impl Foliage {
     fn check(&self) -> Result<(), Error> {
         Error::require_known("scatter_version", self.scatter_version, SCATTER_VERSION)?;
+        require("scatter_version", self.scatter_version > 0, "1", 0)?;
         self.model.iter().try_for_each(|model| is_kind("model", model, true))?;
         self.texture.iter().try_for_each(|texture| {
             require("texture", self.model.is_none(), "left out where there is a model", texture)
@@ -122,7 +124,7 @@ impl Foliage {
         let most = (250_000.0 / f64::from(self.height[1]).powi(2)).min(100_000.0);
         within(
             "density",
-            self.density.unwrap_or(0.0),
+            self.per_hectare(),
             0.0..=most,
             "from 0 to 250,000 over the greatest height squared, and at most 100,000",
         )?;

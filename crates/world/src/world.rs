@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use nalgebra::{Isometry3, Vector3};
-use upland_formats::{Heightmap, Input, Report, Scaling};
+use nalgebra::{Isometry3, Quaternion, UnitQuaternion};
+use upland_formats::{Heightmap, Report, Scaling, Source, read_file};
 use upland_heightfield::{Refined, Sampled, Subsampled, Terrain};
 use upland_mesh::{Image, Model};
 
-use crate::files::{Files, read_whole};
+use crate::files::Files;
 use crate::natural::Climate;
 use crate::settings::Prop;
 use crate::{Art, Error, Overrides, Plants, Settings, pack};
@@ -21,7 +21,7 @@ const COARSE_CELL: f64 = 10.0;
 /// What is known of the heights that a world was made from.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Origin {
+pub struct Provenance {
     /// The lowest and highest sample, in metres.
     pub height_span: [f32; 2],
     /// How many samples were missing.
@@ -33,8 +33,17 @@ pub struct Origin {
     pub(crate) scaling: Scaling,
 }
 
-/// A prop's settings, its model before scaling, and its pose.
-pub type PlacedProp<'a> = (&'a Prop, &'a Arc<Model>, Isometry3<f64>);
+/// A prop in its place.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct PlacedProp<'a> {
+    /// What `world.toml` says of it.
+    pub settings: &'a Prop,
+    /// Before scaling.
+    pub model: &'a Arc<Model>,
+    /// Where it stands.
+    pub pose: Isometry3<f64>,
+}
 
 /// Terrain, what stands on it, and the settings and art to show it. Clones are cheap, and share edits.
 #[derive(Clone)]
@@ -45,7 +54,7 @@ pub(crate) struct Contents {
     /// Before refining.
     pub(crate) source: Terrain,
     terrain: Terrain,
-    pub(crate) origin: Origin,
+    pub(crate) provenance: Provenance,
     plants: Vec<Arc<Plants>>,
     pub(crate) files: Files,
 }
@@ -54,6 +63,10 @@ impl World {
     /// Opens a heightmap, a folder of tiles, a `world.toml` or its folder, or a pack.
     ///
     /// A heightmap alone gets natural ground and foliage, and a sea if its elevations reach down to one.
+    ///
+    /// # Errors
+    ///
+    /// If a file is missing, damaged or newer, or a setting is unknown or out of range. The error names the file.
     pub fn open(path: impl AsRef<Path>, overrides: &Overrides) -> Result<Self, Error> {
         overrides.check()?;
         let path = path.as_ref();
@@ -68,24 +81,27 @@ impl World {
         let has_extension = |name: &str| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(name));
         if has_extension("toml") {
             files.folder = Some(path.parent().unwrap_or(path).into());
-            return Self::from_toml(&read_whole(path)?, files, overrides);
+            return Self::from_toml(&read_file(path)?, files, overrides);
         }
         if !path.is_dir() {
-            let input = Input::open(path)?;
+            let input = Source::open(path)?;
             if has_extension("upland") || pack::is_pack(&input) {
                 overrides.refuse_for_pack()?;
-                let (mut settings, source, origin) = pack::open(input, path, &mut files)?;
+                let (mut settings, source, provenance) = pack::open(input, path, &mut files)?;
                 overrides.apply_numbers(&mut settings);
-                return Self::assemble(settings, source, origin, files, overrides);
+                return Self::assemble(settings, source, provenance, files, overrides);
             }
         }
         let mut settings = Settings::default();
         overrides.apply_numbers(&mut settings);
         let map = Heightmap::open(path, &settings.terrain.options())?;
-        files.inputs.extend_from_slice(map.files());
-        let (source, origin) = tiled(map, &settings)?;
-        settings.make_natural(origin.height_span, origin.has_elevations);
-        Self::assemble(settings, source, origin, files, overrides)
+        // A folder of tiles may hold links that lead out of it.
+        files.folder = path.is_dir().then(|| path.into());
+        map.files().iter().for_each(|path| files.note_input(path.clone()));
+        files.folder = None;
+        let (source, provenance) = tiled(map, &settings)?;
+        settings.make_natural(provenance.height_span, provenance.has_elevations);
+        Self::assemble(settings, source, provenance, files, overrides)
     }
 
     /// From files in memory, by name. One must be `world.toml`.
@@ -98,9 +114,13 @@ impl World {
     }
 
     /// Round a game's own terrain. Files that `settings` name are relative to the current folder.
+    ///
+    /// # Errors
+    ///
+    /// If a setting is out of range, or a file or the coarsest tile cannot be loaded.
     pub fn new(terrain: Terrain, settings: Settings) -> Result<Self, Error> {
         let bounds = terrain.tile(terrain.layout().root())?.bounds();
-        let origin = Origin {
+        let provenance = Provenance {
             height_span: [bounds.lowest, bounds.highest],
             voids: 0,
             has_elevations: false,
@@ -109,7 +129,7 @@ impl World {
         };
         let mut files = Files::default();
         files.folder = Some(PathBuf::new());
-        Self::assemble(settings, terrain, origin, files, &Overrides::default())
+        Self::assemble(settings, terrain, provenance, files, &Overrides::default())
     }
 
     /// Round a game's own terrain, with natural ground and foliage, and water up to `water_level` if given.
@@ -127,7 +147,7 @@ impl World {
         let (name, options) = (&settings.terrain.heightmap, settings.terrain.options());
         if name.is_empty() {
             return Err(Error::Setting {
-                key: "heightmap",
+                name: "heightmap",
                 expected: "given under [terrain]",
                 value: "missing".into(),
             });
@@ -138,18 +158,18 @@ impl World {
             None => Heightmap::open(files.path(name), &options)?,
         };
         map.files().iter().for_each(|path| files.note_input(path.clone()));
-        let (source, origin) = tiled(map, &settings)?;
-        Self::assemble(settings, source, origin, files, overrides)
+        let (source, provenance) = tiled(map, &settings)?;
+        Self::assemble(settings, source, provenance, files, overrides)
     }
 
     fn assemble(
         mut settings: Settings,
         source: Terrain,
-        origin: Origin,
+        provenance: Provenance,
         mut files: Files,
         overrides: &Overrides,
     ) -> Result<Self, Error> {
-        let climate = Climate::new(origin.height_span, origin.has_elevations, settings.water.as_ref());
+        let climate = Climate::new(provenance.height_span, provenance.has_elevations, settings.water.as_ref());
         overrides.apply_art(&mut settings, &mut files, climate.foliage());
         if settings.terrain.layers.is_empty() {
             settings.terrain.layers = climate.layers();
@@ -177,7 +197,7 @@ impl World {
             .map(|kind| Plants::new(&settings, kind, &terrain, &mut files).map(Arc::new))
             .collect::<Result<_, _>>()?;
         files.offered.clear();
-        Ok(Self(Arc::new(Contents { settings, source, terrain, origin, plants, files })))
+        Ok(Self(Arc::new(Contents { settings, source, terrain, provenance, plants, files })))
     }
 
     /// Its settings, with overrides applied and natural choices filled in.
@@ -191,8 +211,13 @@ impl World {
     }
 
     /// What is known of the heights that it was made from.
-    pub fn origin(&self) -> &Origin {
-        &self.0.origin
+    pub fn provenance(&self) -> &Provenance {
+        &self.0.provenance
+    }
+
+    /// The height of its sea or lake in metres, if it has one.
+    pub fn water_level(&self) -> Option<f64> {
+        self.settings().water.as_ref().map(|water| water.level)
     }
 
     /// Where each kind of foliage stands, in the order of the settings.
@@ -216,7 +241,10 @@ impl World {
         let placed = with_models.map(|(prop, model)| {
             let [x, z] = prop.position;
             let y = f64::from(self.terrain().unedited().height_at(x, z)?.unwrap_or(0.0)) + prop.lift;
-            Ok((prop, model, Isometry3::new(Vector3::new(x, y, z), Vector3::y() * prop.yaw.to_radians())))
+            // Walkers meet it, so its turn must be the same on every platform.
+            let (sine, cosine) = libm::sincos(prop.yaw.to_radians() / 2.0);
+            let turn = UnitQuaternion::new_unchecked(Quaternion::new(cosine, 0.0, sine, 0.0));
+            Ok(PlacedProp { settings: prop, model, pose: Isometry3::from_parts([x, y, z].into(), turn) })
         });
         placed.collect()
     }
@@ -238,7 +266,7 @@ impl World {
             let factor = ((self.0.source.layout().spacing(0) / 2.0) as u32).next_power_of_two().min(64);
             format!("cells of {cell:.0} m show as large flat facets on foot: try --refine {factor}")
         });
-        let read = self.0.origin.report.iter().flat_map(|report| &report.warnings).map(ToString::to_string);
+        let read = self.0.provenance.report.iter().flat_map(|report| &report.warnings).map(ToString::to_string);
         read.chain(coarse).chain(self.0.files.warnings.iter().cloned()).collect()
     }
 }
@@ -254,9 +282,9 @@ fn file_name(art: &Art) -> Option<&String> {
     if let Art::File(name) = art { Some(name) } else { None }
 }
 
-fn tiled(map: Heightmap, settings: &Settings) -> Result<(Terrain, Origin), Error> {
+fn tiled(map: Heightmap, settings: &Settings) -> Result<(Terrain, Provenance), Error> {
     let report = map.report().clone();
-    let origin = Origin {
+    let provenance = Provenance {
         height_span: report.height_span,
         voids: report.voids,
         has_elevations: report.has_elevations,
@@ -267,7 +295,7 @@ fn tiled(map: Heightmap, settings: &Settings) -> Result<(Terrain, Origin), Error
         1.0 => map.into_terrain()?,
         resolution => Terrain::new(Sampled::new(Subsampled::new(map, resolution)?)?),
     };
-    Ok((terrain, origin))
+    Ok((terrain, provenance))
 }
 
 impl std::fmt::Debug for World {

@@ -49,6 +49,34 @@ fn settings_read_alike_however_they_are_typed() {
 }
 
 #[test]
+fn a_quoted_name_keeps_its_curly_quotes_and_an_option_overrides_the_file_even_with_the_default() {
+    let grid = b"ncols 2\nnrows 2\nxllcorner 0\nyllcorner 0\ncellsize 10\nnodata_value -1\n5 5\n5 -1\n";
+    let text = "[terrain]\nheightmap = \"Bob’s map.asc\"\nvoids = 'holes'";
+    let [holed, filled] = [None, Some(upland_formats::Voids::Fill)].map(|voids| {
+        let mut overrides = Overrides::default();
+        overrides.heightmap.voids = voids;
+        let world = World::from_files(&[("world.toml", text.as_bytes()), ("Bob’s map.asc", grid)], &overrides);
+        world.unwrap().terrain().height_at(5.0, 5.0).unwrap()
+    });
+    assert_eq!((holed, filled), (None, Some(5.0)));
+}
+
+#[test]
+fn scaled_whole_numbers_pack_exactly_into_less_room_than_their_floats() {
+    let folder = tempfile::tempdir().unwrap();
+    let values = (0..257 * 257).map(|at| {
+        (30_000.0 + 9000.0 * Noise::new(1).layered(f64::from(at % 257) / 90.0, f64::from(at / 257) / 90.0, 5)) as u16
+    });
+    let [source, whole, floats] = ["map.r16", "whole.upland", "floats.upland"].map(|name| folder.path().join(name));
+    std::fs::write(&source, values.flat_map(u16::to_le_bytes).collect::<Vec<_>>()).unwrap();
+    let world = open(&source).unwrap();
+    world.pack(&whole, &mut |_| ()).unwrap();
+    World::new(world.terrain().clone(), world.settings().clone()).unwrap().pack(&floats, &mut |_| ()).unwrap();
+    assert_eq!(open(&whole).unwrap().terrain().region(ALL).unwrap(), world.terrain().region(ALL).unwrap());
+    assert!(whole.metadata().unwrap().len() * 10 < floats.metadata().unwrap().len() * 7);
+}
+
+#[test]
 fn a_mistake_shows_its_line_and_the_nearest_key() {
     let cases = [
         (
@@ -60,6 +88,9 @@ fn a_mistake_shows_its_line_and_the_nearest_key() {
         ("[view]\nfov = 0", "line 2: fov must be from 1 to 150"),
         ("[view]\nhour = nan", "line 2: hour must be"),
         ("[terrain]\nheight_range = [0,0, 400,0]", "semicolon"),
+        ("[view]\nvisibility = 10,000", "line 2: this comma may part thousands"),
+        ("[terrain]\nheight_range = [0; 1,200]", "line 2: this comma may part thousands"),
+        ("[[foliage]]\nheight = [150, 200]", "density must be"),
         ("format = 2\nnovelty = 1", "format 2 is newer"),
     ];
     for (text, expected) in cases {
@@ -105,10 +136,11 @@ fn trees_follow_edits_and_holes_and_saved_edits_load_exactly() {
     );
 
     let (path, pack) = (folder.path().join("dug"), folder.path().join("a.upland"));
-    save_edits(&world, &history, &path).unwrap();
+    world.save_edits(&history, &path).unwrap();
     world.pack(&pack, &mut |_| ()).unwrap();
     let streamed = open(&pack).unwrap();
-    let mut loaded = load_edits(&streamed, &path).unwrap();
+    let mut loaded = History::default();
+    streamed.load_edits(&path, &mut loaded).unwrap();
     assert_eq!(contents(&streamed).unwrap(), contents(&world).unwrap());
     while loaded.undo(streamed.terrain()).unwrap() {}
     assert_eq!(plants(&streamed, 0, ALL), before);

@@ -4,9 +4,11 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::Result;
+use serde_json::Value;
 
 use super::{Bench, best, figures, peer};
 use crate::commands;
+use crate::gallery::{self, View};
 
 /// Samples a side, trees, every how many poses are timed, and Irrlicht's fastest settings there.
 const SCENES: [(u32, u32, usize, &str); 3] = [
@@ -36,8 +38,41 @@ fn on_display(program: &Path) -> Command {
     command
 }
 
+fn build_irrlicht(bench: &Bench) -> Result<PathBuf> {
+    compile(bench, "irrlicht_peer", "-lGL -isystem /usr/include/irrlicht -lIrrlicht -lpng")
+}
+
+fn time_irrlicht(program: &Path, scene: &Path, step: usize, tuning: &str) -> Result<Value> {
+    figures(on_display(program).arg(scene).args(tuning.split(' ')).args(["--step", &step.to_string()]))
+}
+
+/// The gallery's views in the rich look, beside Irrlicht's plain wood.
+pub(super) fn gallery(bench: &Bench) -> Result<()> {
+    let ((side, trees, step, tuning), views) = (SCENES[1], gallery::views()?);
+    let (irrlicht, scene, path) = (build_irrlicht(bench)?, bench.scene(side, trees)?, bench.folder.join("pose.csv"));
+    let time = |view: &View, is_cold: bool| {
+        std::fs::write(&path, format!("{}\n", view.pose).repeat(9))?;
+        let mut command = Command::new(&bench.upland);
+        command.env("MESA_SHADER_CACHE_DISABLE", is_cold.to_string());
+        figures(command.args(["bench", "--json", "--hour", &view.hour, "--path"]).arg(&path))
+    };
+    let (mut theirs, mut ours) = (Vec::new(), vec![Vec::new(); views.len()]);
+    for _ in 0..ROUNDS {
+        theirs.push(time_irrlicht(&irrlicht, &scene, step, tuning)?);
+        views.iter().zip(&mut ours).try_for_each(|(view, runs)| time(view, false).map(|run| runs.push(run)))?;
+    }
+    let theirs = best(&theirs, "frame_ms_median");
+    println!("Irrlicht: {theirs:.1} ms\n{:10}{:>8}{:>8}{:>10}{:>18}", "", "ms", "ratio", "load_s", "no shader cache");
+    for (view, runs) in views.iter().zip(&ours) {
+        let [frame, load, cold] =
+            [best(runs, "frame_ms_median"), best(runs, "load_s"), best(&[time(view, true)?], "load_s")];
+        println!("{:10}{frame:8.1}{:8.2}{load:10.2}{cold:18.2}", view.name, theirs / frame);
+    }
+    Ok(())
+}
+
 pub(super) fn run(bench: &Bench) -> Result<()> {
-    let irrlicht = compile(bench, "irrlicht_peer", "-lGL -isystem /usr/include/irrlicht -lIrrlicht -lpng")?;
+    let irrlicht = build_irrlicht(bench)?;
     println!(
         "The rasteriser's floor: {:.1} ms",
         best(&[figures(&mut on_display(&compile(bench, "floor", "-lGL -lX11")?))?], "frame_ms_median")
@@ -53,19 +88,16 @@ pub(super) fn run(bench: &Bench) -> Result<()> {
                     .arg("--path")
                     .arg(&poses)
                     .args(["--json", "--look", look])
-                    .env("GALLIUM_NOOP", driver),
+                    .envs([("GALLIUM_NOOP", driver), ("GALLIUM_THREAD", "0")]),
             )
         };
         let [mut theirs, mut plain, mut rich, mut idle] = [const { Vec::new() }; 4];
         for _ in 0..ROUNDS {
-            theirs.push(figures(
-                on_display(&irrlicht).arg(&scene).args(tuning.split(' ')).args(["--step", &step.to_string()]),
-            )?);
+            theirs.push(time_irrlicht(&irrlicht, &scene, step, tuning)?);
             plain.push(ours("plain", "false")?);
             rich.push(ours("rich", "false")?);
-            // Mesa's do-nothing driver leaves only our own work, and that of its API. Some versions
-            // of it crash on forests, and the figure is then not a number.
-            idle.extend(ours("plain", "true").ok());
+            // Mesa's do-nothing driver leaves only our own work, and that of its API.
+            idle.push(ours("plain", "true")?);
         }
         println!(
             "\n{side} x {side}, {trees} trees\n{:18}{:>10}{:>10}{:>8}{:>10}",

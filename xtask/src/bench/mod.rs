@@ -19,6 +19,8 @@ use crate::{root, system};
 pub(crate) enum Suite {
     /// Frames, load time and memory, beside Irrlicht
     Frames,
+    /// The views of the built-in world in the rich look, beside Irrlicht
+    Gallery,
     /// The crates on their own, beside rapier, pymartini and pydelatin
     Crates,
     /// Reading each family of files, beside gdal_translate
@@ -35,6 +37,7 @@ pub(crate) fn run(suites: &[Suite]) -> Result<()> {
     for suite in if suites.is_empty() { Suite::value_variants() } else { suites } {
         match suite {
             Suite::Frames => frames::run(&bench)?,
+            Suite::Gallery => frames::gallery(&bench)?,
             Suite::Crates => crates::run(&bench)?,
             Suite::Reading => reading::run(&bench)?,
             Suite::Streaming => streaming::run(&bench)?,
@@ -103,12 +106,12 @@ fn peer(name: &str) -> PathBuf {
 }
 
 /// The JSON object that it prints, after anything else.
-pub(crate) fn figures(command: &mut Command) -> Result<Value> {
+fn figures(command: &mut Command) -> Result<Value> {
     let text = output(command)?;
     serde_json::from_str(&text[text.find('{').unwrap_or(0)..]).with_context(|| format!("it printed {text}"))
 }
 
 /// The least of a figure over several runs: other work on the machine can only add to it.
-pub(crate) fn best(runs: &[Value], key: &str) -> f64 {
+fn best(runs: &[Value], key: &str) -> f64 {
     runs.iter().filter_map(|run| run[key].as_f64()).fold(f64::NAN, f64::min)
 }

@@ -10,11 +10,12 @@ use super::Bench;
 use crate::commands::output;
 
 /// A file's name, and how GDAL makes it from a 16-bit PNG.
-const FILES: [(&str, &str); 8] = [
+const FILES: [(&str, &str); 9] = [
     ("16-bit.png", "-of PNG"),
     ("8-bit.jpg", "-of JPEG -ot Byte -scale"),
     ("float-deflate.tif", "-ot Float32 -co COMPRESS=DEFLATE -co PREDICTOR=3 -co TILED=YES"),
     ("integer-lzw.tif", "-co COMPRESS=LZW -co PREDICTOR=2"),
+    ("16-bit.pgm", "-of PNM"),
     ("16-bit.r16", "-of ENVI"),
     ("grid.asc", "-of AAIGrid"),
     ("points.xyz", "-of XYZ"),
@@ -24,8 +25,12 @@ const FILES: [(&str, &str); 8] = [
     ),
 ];
 
+/// The best of five runs, or of one if it is so long that noise hardly counts.
 fn seconds(command: &mut Command) -> Result<f64> {
-    (0..3).try_fold(f64::NAN, |least, _| {
+    (0..5).try_fold(f64::NAN, |least, _| {
+        if least > 3.0 {
+            return Ok(least);
+        }
         let began = Instant::now();
         output(command).map(|_| least.min(began.elapsed().as_secs_f64()))
     })

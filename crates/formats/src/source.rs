@@ -6,20 +6,21 @@ use std::path::Path;
 
 use crate::Error;
 
+/// Bytes in a file that is read whole.
+const MAX_FILE: u64 = 1 << 30;
+
 /// An open file or bytes in memory. Reads name their position, so threads can share it.
-#[derive(Debug)]
-pub struct Input<'a> {
+pub struct Source<'a> {
     store: Store<'a>,
     length: u64,
 }
 
-#[derive(Debug)]
 enum Store<'a> {
     File(File),
     Bytes(&'a [u8]),
 }
 
-impl<'a> Input<'a> {
+impl<'a> Source<'a> {
     /// Opens a regular file. It stays the same file even if another is later moved to its name.
     pub fn open(path: &Path) -> Result<Self, Error> {
         let open = || {
@@ -56,25 +57,45 @@ impl<'a> Input<'a> {
         let mut bytes = Vec::new();
         bytes.try_reserve_exact(count as usize)?;
         bytes.resize(count as usize, 0);
-        Cursor { input: self, position }.read_exact(&mut bytes)?;
+        Cursor { source: self, position }.read_exact(&mut bytes)?;
         Ok(bytes)
     }
 
     pub(crate) fn reader(&self) -> BufReader<Cursor<'_>> {
-        BufReader::with_capacity(1 << 16, Cursor { input: self, position: 0 })
+        BufReader::with_capacity(1 << 16, Cursor { source: self, position: 0 })
     }
 }
 
+impl std::fmt::Debug for Source<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Source").field("length", &self.length).finish_non_exhaustive()
+    }
+}
+
+/// The whole of a regular file.
+///
+/// # Errors
+///
+/// If it cannot be read, or is over 1 GiB.
+pub fn read_file(path: impl AsRef<Path>) -> Result<Vec<u8>, Error> {
+    let source = Source::open(path.as_ref())?;
+    let bytes = match source.length {
+        ..=MAX_FILE => source.read_range(0, source.length).map_err(Error::from),
+        bytes => Err(Error::Setting { name: "its size", expected: "at most 1 GiB", value: format!("{bytes} bytes") }),
+    };
+    bytes.map_err(|error| error.in_file(path))
+}
+
 pub(crate) struct Cursor<'a> {
-    input: &'a Input<'a>,
+    source: &'a Source<'a>,
     position: u64,
 }
 
 impl Read for Cursor<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = match &self.input.store {
-            Store::File(file) => read_at(file, buffer, self.position.min(self.input.length))?,
-            Store::Bytes(bytes) => (&bytes[self.position.min(self.input.length) as usize..]).read(buffer)?,
+        let count = match &self.source.store {
+            Store::File(file) => read_at(file, buffer, self.position.min(self.source.length))?,
+            Store::Bytes(bytes) => (&bytes[self.position.min(self.source.length) as usize..]).read(buffer)?,
         };
         self.position += count as u64;
         Ok(count)
@@ -85,7 +106,7 @@ impl Seek for Cursor<'_> {
     fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
         let position = match to {
             SeekFrom::Start(position) => Some(position),
-            SeekFrom::End(offset) => self.input.length.checked_add_signed(offset),
+            SeekFrom::End(offset) => self.source.length.checked_add_signed(offset),
             SeekFrom::Current(offset) => self.position.checked_add_signed(offset),
         };
         self.position = position.ok_or(io::ErrorKind::InvalidInput)?;
