@@ -3,8 +3,9 @@
 use upland_app::formats::{read_texture, write_atomically, write_png};
 use upland_app::mesh::{Image, Loading};
 use upland_app::prelude::*;
+use upland_app::scene::Content;
 use upland_app::world::settings::{Look, Quality};
-use upland_app::world::{Art, BuiltIn, Settings};
+use upland_app::world::{Art, BuiltIn, Noise, Settings};
 use upland_app::{Pose, Studio, offscreen_renderer};
 
 use crate::in_project;
@@ -178,5 +179,40 @@ fn a_game_can_draw_into_the_picture_with_glium() -> Outcome {
     let mut renderer = offscreen_renderer()?;
     renderer.with_glium(|_, picture| picture.clear_color(1.0, 0.0, 0.0, 1.0))?;
     assert_eq!(renderer.read_picture()?.pixel(0, 0), [255, 0, 0, 255]);
+    Ok(())
+}
+
+#[test]
+fn trees_that_nearer_ones_hide_are_skipped_and_no_pixel_changes() -> Outcome {
+    let folder = tempfile::tempdir()?;
+    let path = folder.path().join("cone.png");
+    let is_leaf = |x: u32, y: u32| x.abs_diff(64) * 2 < if y < 108 { y } else { 10 } && (x / 3, y / 3) != (17, 24);
+    let cone = Image::from_fn(128, 128, |x, y| [x as u8, y as u8, 40, if is_leaf(x, y) { 255 } else { 0 }]);
+    write_atomically(&path, &[], |out| write_png(&cone, out))?;
+    for shape in ["crossed", "billboard"] {
+        let text = format!(
+            "[view]\nlook = 'plain'\n[[foliage]]\ntexture = '{}'\nshape = '{shape}'\ngrows = 'everywhere'",
+            path.display()
+        );
+        let world = World::new(upland_tests::hills(513)?.into(), Settings::from_toml(text.as_bytes())?)?;
+        let (mut studio, mut triangles) = (studio(&world, Pose::default())?, [0; 2]);
+        let forest = studio.scene.children(studio.scene.children(studio.scene.root())?[0])?[1];
+        for [x, z, yaw, pitch] in (0..12).map(|view| Noise::new(8).draws([view, 0]).map(f64::from)) {
+            let (x, z) = (200.0 + 600.0 * x, 200.0 + 600.0 * z);
+            let y = f64::from(world.terrain().height_at(x, z)?.ok_or("off the map")?) + 1.7;
+            studio.set_pose(Pose::new([x, y, z], yaw * 6.3, pitch * 0.6 - 0.3))?;
+            let [culled, whole] = [0, 1].map(|sways| -> Outcome<_> {
+                // Trees that may sway hide nothing. In this look they do not move.
+                let Content::Forest(forest) = &mut studio.scene.node_mut(forest)?.content else {
+                    return Err("no forest".into());
+                };
+                forest.sway = sways as f32;
+                triangles[sways] += studio.draw(Loading::Wait)?.triangles;
+                Ok(studio.renderer.read_depth()?)
+            });
+            assert_eq!(culled?.iter().zip(whole?).filter(|&(a, b)| *a != b).count(), 0, "{shape} from {x}, {z}");
+        }
+        assert!(triangles[0] * 10 < triangles[1] * 9, "{shape}: {triangles:?}");
+    }
     Ok(())
 }

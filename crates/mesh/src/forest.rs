@@ -10,7 +10,8 @@ use upland_heightfield::{Area, Error, Layout, Placements};
 use upland_stream::{Cache, Requests};
 
 use crate::grove::{Block, Grove, Instance, Plot};
-use crate::{Bounds, Horizon, Loading, Surroundings, View};
+use crate::thicket::Thicket;
+use crate::{Bounds, Crown, Horizon, Loading, Surroundings, View};
 
 const DEFAULT_BUDGET: usize = 32 << 20;
 
@@ -74,6 +75,7 @@ pub struct ForestLod {
     ahead: Requests,
     origin: Point3<f64>,
     order: Order,
+    crown: Option<Crown>,
 }
 
 #[derive(Default)]
@@ -110,6 +112,7 @@ impl ForestLod {
             ahead,
             origin,
             order,
+            crown: None,
         }
     }
 
@@ -121,6 +124,12 @@ impl ForestLod {
     /// Sets the order within each batch.
     pub fn set_order(&mut self, order: Order) {
         self.order = order;
+    }
+
+    /// Says that the first batch is drawn as still cards with this crown. Given a horizon, trees
+    /// that those hide are then left out.
+    pub fn set_crown(&mut self, crown: Option<Crown>) {
+        self.crown = crown;
     }
 
     /// Makes a batch for each of `ranges`, which are distances in tree heights and may overlap.
@@ -177,6 +186,11 @@ impl ForestLod {
                 self.visit(&walk, self.root(), &mut |plot, rank| self.draw(&walk, plot, rank, frame))
             },
         );
+        if let (Some(horizon), Some(crown), [cards, others @ ..]) = (horizon, &self.crown, &mut frame.batches[..]) {
+            let mut thicket = Thicket::new(horizon, crown, view, self.origin);
+            thicket.grow(&mut cards.instances);
+            others.iter_mut().for_each(|batch| batch.instances.retain(|tree| !thicket.hides(tree)));
+        }
         for batch in &mut frame.batches {
             if self.order == Order::FarthestFirst || (batch.range.start == 0.0 && batch.instances.len() <= MOST_SORTED)
             {

@@ -7,7 +7,7 @@ use nalgebra::{Point3, Vector3};
 
 use crate::{Bounds, View};
 
-const COLUMNS: usize = 256;
+pub(crate) const COLUMNS: usize = 256;
 
 /// Horizons are also kept by depth: four to each doubling, from 4 m to 65 km.
 const RINGS: usize = 56;
@@ -43,9 +43,32 @@ impl Horizon {
     /// Whether the box is wholly behind the terrain last selected.
     #[inline]
     pub fn hides(&self, bounds: &Bounds) -> bool {
-        self.extent(bounds).is_some_and(|extent| {
-            ring(extent.depth).checked_sub(1).is_some_and(|nearer| extent.is_under(&self.lines[1 + nearer]))
-        })
+        self.extent(bounds)
+            .is_some_and(|extent| self.line_before(extent.depth).is_some_and(|line| extent.is_under(line)))
+    }
+
+    /// The rise per depth under which terrain hides all that is `depth` ahead, at each side of each column.
+    #[inline]
+    pub(crate) fn line_before(&self, depth: f32) -> Option<&[f32; COLUMNS + 1]> {
+        ring(depth).checked_sub(1).filter(|_| self.is_active).map(|nearer| &self.lines[1 + nearer])
+    }
+
+    /// An offset on the map, as one to the right and one ahead.
+    #[inline]
+    pub(crate) fn level(&self, x: f32, z: f32) -> [f32; 2] {
+        [z * self.ahead[0] - x * self.ahead[1], x * self.ahead[0] + z * self.ahead[1]]
+    }
+
+    /// The column of a point that is this far to the right for each metre ahead.
+    #[inline]
+    pub(crate) fn column(&self, across: f32) -> f32 {
+        across * self.columns_per_spread + COLUMNS as f32 / 2.0
+    }
+
+    /// The reverse, for a column's left side.
+    #[inline]
+    pub(crate) fn across(&self, column: usize) -> f32 {
+        (column as f32 - COLUMNS as f32 / 2.0) / self.columns_per_spread
     }
 
     /// Starts with nothing hidden, until the eye is known to be [above the ground](Self::activate).
@@ -122,10 +145,9 @@ impl Horizon {
 
     #[inline]
     fn project(&self, x: f32, y: f32, z: f32) -> Projected {
-        let depth = x * self.ahead[0] + z * self.ahead[1];
+        let [right, depth] = self.level(x, z);
         let per_depth = depth.recip();
-        let across = (z * self.ahead[0] - x * self.ahead[1]) * per_depth;
-        [across * self.columns_per_spread + COLUMNS as f32 / 2.0, y * per_depth, depth]
+        [self.column(right * per_depth), y * per_depth, depth]
     }
 
     #[inline]
@@ -166,6 +188,6 @@ fn ring(depth: f32) -> usize {
 
 /// One instruction, where `f32::max` takes four to deal with NaN.
 #[inline]
-fn higher(a: f32, b: f32) -> f32 {
+pub(crate) fn higher(a: f32, b: f32) -> f32 {
     if b > a { b } else { a }
 }

@@ -39,6 +39,7 @@ mod shapes;
 mod simplify;
 mod terrain;
 mod terrain_store;
+mod thicket;
 mod triangulation;
 mod view;
 
@@ -56,4 +57,5 @@ pub use paint::{NormalPainter, Paint, Painter};
 pub use patch::{PatchMesh, PatchVertex};
 pub use simplify::{simplify, simplify_terrain};
 pub use terrain::{Patch, TerrainLod};
+pub use thicket::Crown;
 pub use view::View;

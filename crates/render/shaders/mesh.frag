@@ -7,7 +7,7 @@
 SHADED in vec4 v_color;
 in vec3 v_position;
 #if Dot
-flat in vec2 v_stretch;
+flat in vec4 v_stretch_shift;
 flat in vec4 v_level;
 #else
 in vec2 v_uv;
@@ -23,7 +23,8 @@ SHADED in vec3 v_normal;
 
 void main() {
 #if Dot
-    vec2 off_middle = (gl_PointCoord - 0.5) * v_stretch, v_uv = v_level.xy + v_level.zw * (off_middle + 0.5);
+    vec2 off_middle = (gl_PointCoord - 0.5) * v_stretch_shift.xy + v_stretch_shift.zw;
+    vec2 v_uv = v_level.xy + v_level.zw * (off_middle + 0.5);
 #endif
 #if Daylit && Instanced
     vec4 color = textured(vec4(1.0, 1.0, 1.0, v_color.a), v_uv);

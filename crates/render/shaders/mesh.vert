@@ -15,7 +15,8 @@ const vec3 position = vec3(0.0, 0.5, 0.0);
 const vec3 normal = vec3(0.0, 0.0, 1.0);
 const vec4 color = vec4(1.0);
 uniform float u_width;
-flat out vec2 v_stretch;
+uniform vec2 u_half_picture;
+flat out vec4 v_stretch_shift;
 flat out vec4 v_level;
 #else
 in vec3 position, normal;
@@ -89,9 +90,17 @@ void main() {
 #if Dot
     // The picture fills the middle of the point, and is shorter when seen from above.
     v_level = level;
-    vec2 size = pixels * vec2(u_width, max(length(to_eye.xz) / length(to_eye), 0.3));
-    gl_PointSize = max(max(size.x, size.y), 1.0);
-    v_stretch = gl_PointSize / max(size, 1.0);
+    // Of two crossed cards, the one that is turned more to the eye gives the outline.
+    vec2 aslant = abs(mat2(turn, -turn.y, turn.x) * vec2(-sin(yaw_tint_shade.x), cos(yaw_tint_shade.x)));
+    float width = u_faces_eye ? u_width : u_width * max(aslant.x, aslant.y);
+    width *= u_to_clip[3].w > 0.0 ? 1.0 : clamp(length(v_position.xz) / gl_Position.w, 1.0, 2.0);  // Perspective widens things at the sides.
+    vec2 size = max(pixels * vec2(width, max(length(to_eye.xz) / length(to_eye), 0.3)), 1.0);
+    gl_PointSize = max(size.x, size.y);
+    // A point is dropped once its middle leaves the picture, so it waits at the edge while its tree slides off.
+    vec2 place = gl_Position.xy / gl_Position.w, kept = clamp(place, -0.9999, 0.9999);
+    vec2 shift = (kept - place) * u_half_picture / size;
+    gl_Position.xy = max(abs(shift.x), abs(shift.y)) < 0.5 ? kept * gl_Position.w : gl_Position.xy;
+    v_stretch_shift = vec4(gl_PointSize / size, shift.x, -shift.y);
 #else
     v_uv = level.xy + level.zw * uv;
 #endif

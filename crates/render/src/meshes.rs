@@ -58,6 +58,7 @@ impl Pass<'_> {
             .with(Feature::Shadowed, !is_dot && outdoors.is_some_and(|outdoors| outdoors.has_shadows))
             .with(Feature::Dissolve, !is_dot && outdoors.is_some() || !(appears.is_empty() && dissolves.is_empty()));
         let eye = item.to_world.try_inverse().map_or(self.eye, |inverse| inverse.transform_point(&self.eye));
+        let is_flat = geometry.bounds().is_none_or(|bounds| bounds.half_size().z == 0.0);
         let own = [
             self.model(item.to_world, trees.origin),
             normal_matrix(item),
@@ -66,30 +67,29 @@ impl Pass<'_> {
             ("u_shrink", Vec2(ramp(&shrinks, 0.0))),
             ("u_texels", Float(texels.unwrap_or(0.0) * SLANT)),
             ("u_sway", Float(trees.sway)),
-            ("u_faces_eye", Bool(trees.form == Form::Billboard)),
+            ("u_faces_eye", Bool(trees.form == Form::Billboard || is_dot && is_flat)),
             ("u_width", Float(image.map_or(1.0, |image| image.width() as f32 / image.height() as f32))),
         ];
         let texture = material.texture();
         let uniforms =
             [material.values(), texture.as_slice(), &own, outdoors.map_or(&[], |outdoors| &outdoors.textures)];
         let instances = gpu.resources.instances(&gpu.gl, (item.node, trees.tier, self.is_shadow), trees.batch)?;
-        let Some(instances) = instances.buffer.slice(..count) else { return Ok(()) };
-        if is_dot {
-            return self.draw(
-                (instances, NoIndices(PrimitiveType::Points), count),
-                variant,
-                &uniforms,
-                &material.parameters,
-            );
+        let (buffers, mut first) = (gpu.resources.geometry(&gpu.gl, geometry)?, 0);
+        let triangles = if is_dot { 1 } else { geometry.triangles().len() };
+        while first < count {
+            let end = self.batch_end(first, triangles).min(count);
+            let Some(instances) = instances.buffer.slice(first..end) else { break };
+            let (parameters, triangles) = (&material.parameters, (end - first) * triangles);
+            if is_dot {
+                self.draw((instances, NoIndices(PrimitiveType::Points), triangles), variant, &uniforms, parameters)?;
+            } else {
+                let instances =
+                    instances.per_instance().map_err(|_| Error::Driver("instancing is not supported".into()))?;
+                self.draw(((&buffers.0, instances), &buffers.1, triangles), variant, &uniforms, parameters)?;
+            }
+            first = end;
         }
-        let buffers = gpu.resources.geometry(&gpu.gl, geometry)?;
-        let instances = instances.per_instance().map_err(|_| Error::Driver("instancing is not supported".into()))?;
-        self.draw(
-            ((&buffers.0, instances), &buffers.1, count * geometry.triangles().len()),
-            variant,
-            &uniforms,
-            &material.parameters,
-        )
+        Ok(())
     }
 }
 

@@ -18,7 +18,9 @@ use crate::programs::{Feature, Programs, Variant};
 use crate::resources::Resources;
 use crate::{Error, Settings, Statistics};
 
-/// A software rasteriser sets triangles up on the caller's thread, and leaves its own idle until a flush.
+/// A software rasteriser sets triangles up on the caller's thread, and leaves its own idle until a
+/// flush. The first comes sooner: the nearest few triangles are enough to keep them busy.
+const FIRST_FLUSH: usize = 300;
 const FLUSH_TRIANGLES: usize = 2500;
 
 pub(crate) type Uniform<'a> = (&'static str, UniformValue<'a>);
@@ -62,8 +64,8 @@ pub(crate) struct Pass<'a> {
     pub(crate) focal: f32,
     canvas: SimpleFrameBuffer<'a>,
     number: u64,
-    /// Triangles that the driver has been told to start on.
-    flushed: usize,
+    /// Triangles after which the driver is next told to start.
+    next_flush: usize,
 }
 
 impl<'a> Pass<'a> {
@@ -83,7 +85,7 @@ impl<'a> Pass<'a> {
             focal,
             canvas,
             number,
-            flushed: 0,
+            next_flush: FIRST_FLUSH,
         }
     }
 
@@ -119,6 +121,15 @@ impl<'a> Pass<'a> {
         ("u_model", UniformValue::Mat4(model.cast().into()))
     }
 
+    /// Where a draw of instances from `first`, with `triangles` each, should end so that a flush can follow.
+    pub(crate) fn batch_end(&self, first: usize, triangles: usize) -> usize {
+        match (self.gpu.settings.suits_software && !self.is_shadow, self.statistics.triangles) {
+            (false, _) => usize::MAX,
+            (true, ..FIRST_FLUSH) => first + FIRST_FLUSH.div_ceil(triangles),
+            (true, _) => first + FLUSH_TRIANGLES.div_ceil(triangles),
+        }
+    }
+
     pub(crate) fn draw<'b>(
         &mut self,
         (vertices, indices, triangles): (impl MultiVerticesSource<'b>, impl Into<IndicesSource<'b>>, usize),
@@ -130,8 +141,8 @@ impl<'a> Pass<'a> {
         let variant = variant.with(Feature::NoiseAtlas, reads_noise && self.gpu.uses_atlases());
         let program = self.gpu.programs.get(&self.gpu.gl, variant)?;
         self.statistics.draw_calls += 1;
-        if self.gpu.settings.suits_software && self.statistics.triangles >= self.flushed + FLUSH_TRIANGLES {
-            self.flushed = self.statistics.triangles;
+        if self.gpu.settings.suits_software && self.statistics.triangles >= self.next_flush {
+            self.next_flush = self.statistics.triangles + FLUSH_TRIANGLES;
             self.gpu.gl.flush();
         }
         self.statistics.triangles += triangles;
@@ -145,8 +156,12 @@ impl<'a> Pass<'a> {
         if !self.gpu.has_clip_control {
             to_clip.set_row(2, &(to_clip.row(2) * 2.0 - to_clip.row(3)));
         }
-        let own =
-            [("u_to_clip", UniformValue::Mat4(to_clip.cast().into())), ("u_focal", UniformValue::Float(self.focal))];
+        let (width, height) = self.canvas.get_dimensions();
+        let own = [
+            ("u_to_clip", UniformValue::Mat4(to_clip.cast().into())),
+            ("u_focal", UniformValue::Float(self.focal)),
+            ("u_half_picture", UniformValue::Vec2([width as f32 / 2.0, height as f32 / 2.0])),
+        ];
         let shared = [&own[..], self.outdoors.map_or(&[][..], |outdoors| &outdoors.uniforms)];
         self.canvas.draw(vertices, indices, &program.program, &Joined(uniforms, &shared), parameters).or_driver()
     }

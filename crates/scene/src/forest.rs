@@ -4,9 +4,9 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use upland_heightfield::{Error, Layout, Placements};
-use upland_mesh::{CardShape, ForestLod, Geometry, Horizon, Loading, Order, View};
+use upland_mesh::{CardShape, Crown, ForestLod, Geometry, Horizon, Loading, Order, View};
 
-use crate::{Appearance, Blend, Mesh};
+use crate::{Appearance, Blend, Culling, Mesh, Texture};
 
 /// Pixels. Smaller trees are one point each, which costs a third of a card.
 const DOT_PIXELS: f32 = 16.0;
@@ -36,25 +36,36 @@ pub struct Tier {
     pub form: Form,
     /// Trees shorter than this many pixels go to the next tier, or are left out.
     pub least_pixels: f32,
+    /// If it was made as cards: those, and their solid part.
+    cards: Option<(Mesh, Crown)>,
 }
 
 impl Tier {
     /// A tier.
     pub fn new(meshes: Vec<Mesh>, form: Form, least_pixels: f32) -> Self {
-        Self { meshes, form, least_pixels }
+        Self { meshes, form, least_pixels, cards: None }
     }
 
     /// Cards of the appearance's texture. Without a texture there is nothing to draw.
     pub fn cards(appearance: &Appearance, shape: CardShape, least_pixels: f32) -> Self {
-        let cards = appearance
-            .texture
-            .iter()
-            .map(|texture| Mesh::new(Geometry::card(&texture.image, shape), appearance.clone()));
-        Self::new(
-            cards.collect(),
-            if shape == CardShape::Billboard { Form::Billboard } else { Form::Fixed },
-            least_pixels,
-        )
+        let cards = appearance.texture.as_ref().map(|Texture { image, .. }| {
+            (Mesh::new(Geometry::card(image, shape), appearance.clone()), Crown::of(image, shape))
+        });
+        let form = if shape == CardShape::Billboard { Form::Billboard } else { Form::Fixed };
+        Self { meshes: cards.iter().map(|(mesh, _)| mesh.clone()).collect(), form, least_pixels, cards }
+    }
+
+    /// `None` unless it is still the opaque cards that it was made as.
+    fn crown(&self) -> Option<Crown> {
+        let ((made, crown), [Mesh { geometry, appearance: now, .. }]) = (self.cards.as_ref()?, &self.meshes[..]) else {
+            return None;
+        };
+        let images = made.appearance.texture.as_ref().zip(now.texture.as_ref());
+        let is_same =
+            Arc::ptr_eq(&made.geometry, geometry) && images.is_some_and(|(a, b)| Arc::ptr_eq(&a.image, &b.image));
+        let is_opaque = now.blend == Blend::Replace && now.color[3] >= 1.0 && now.alpha_threshold <= 0.5;
+        let is_whole = now.culling == Culling::None && now.depth_write && now.depth_test && !now.wireframe;
+        (is_same && is_opaque && is_whole).then_some(*crown)
     }
 
     /// Cards, then dots, down to trees one pixel tall.
@@ -96,10 +107,18 @@ impl Forest {
         &self.lod
     }
 
-    pub(crate) fn select(&mut self, view: &View, horizon: Option<&Horizon>, loading: Loading) -> Result<(), Error> {
+    pub(crate) fn select(
+        &mut self,
+        view: &View,
+        alpha: f32,
+        horizon: Option<&Horizon>,
+        loading: Loading,
+    ) -> Result<(), Error> {
         let blends =
             self.tiers.iter().flat_map(|tier| &tier.meshes).any(|mesh| mesh.appearance.blend != Blend::Replace);
         self.lod.set_order(if blends { Order::FarthestFirst } else { Order::NearestFirst });
+        let is_still = self.fade == 0.0 && self.sway == 0.0 && alpha >= 1.0;
+        self.lod.set_crown(self.tiers.first().filter(|_| is_still).and_then(Tier::crown));
         let ranges = (0..self.tiers.len()).map(|tier| {
             let [appears, vanishes] = fades(&self.tiers, self.fade, tier, view.distance_for(1.0));
             appears.start..vanishes.end

@@ -308,7 +308,7 @@ impl Scene {
             let (Content::Forest(forest), Some(view)) = (&mut entry.node.content, viewer.view_of(&to_world)) else {
                 continue;
             };
-            forest.select(&view, hills, loading)?;
+            forest.select(&view, entry.inherited.alpha, hills, loading)?;
             seen.extend((0..forest.tiers.len()).flat_map(|tier| list_tier(id, forest, tier, &view)));
             if let (Some(tier), Some(sun)) = (forest.shadow_tier.filter(|&tier| tier < forest.tiers.len()), &sun) {
                 let Some(view) = sun.view_of(&to_world) else { continue };
