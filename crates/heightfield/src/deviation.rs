@@ -1,6 +1,8 @@
 //! How far a tile's surface lies from a coarser copy of itself.
 
-use crate::Tile;
+use std::ops::Range;
+
+use crate::{TILE_CELLS, Tile};
 
 /// The greatest vertical distance, in metres, between `tile` and the surface through every
 /// `1 << levels`-th of its samples. `levels` is at most 7, so that coarse cells fit in the tile.
@@ -19,33 +21,59 @@ pub(crate) fn deviation(tile: &Tile, levels: u8) -> f32 {
     let fine = (1u32 << tile.key().level) as f32;
 
     // For each column: its fraction across the coarse cell, and that cell's terms of the surface.
-    let [mut across, mut top, mut down, mut twist, mut worst] = [0; 5].map(|_| vec![0.0f32; columns + 1]);
-    let mut crossing = 0.0f32;
+    let [mut across, mut top, mut down, mut twist, mut worst] = [[0.0f32; TILE_CELLS as usize + 1]; 5];
+    let cell_at = |column: usize| {
+        let west = column.min(columns - 1) / step * step;
+        (west, (west + step).min(columns))
+    };
+    for (column, across) in across[..=columns].iter_mut().enumerate() {
+        let (west, east) = cell_at(column);
+        *across = (xs[column] - xs[west]) / (xs[east] - xs[west]);
+    }
+    let (mut crossing, last) = (0.0f32, cell_at(columns).0);
     for north in (0..rows).step_by(step) {
         let south = (north + step).min(rows);
         let (upper, lower, depth) = (line(north), line(south), zs[south] - zs[north]);
-        for west in (0..columns).step_by(step) {
-            let east = (west + step).min(columns);
+        let terms = |west: usize, east: usize| {
             let (a, b, c, d) = (upper[west], upper[east], lower[west], lower[east]);
-            let (width, warp) = (xs[east] - xs[west], (d - c) - (b - a));
-            if width.min(depth) < fine * step as f32 {
-                crossing = crossing.max(warp.abs() * (fine / width.min(depth)).min(1.0) / 2.0);
+            [a, b - a, c - a, (d - c) - (b - a)]
+        };
+        let mut spread = |cell: Range<usize>, [a, rise, fall, warp]: [f32; 4]| {
+            for column in cell {
+                (top[column], down[column], twist[column]) = (a + across[column] * rise, fall, warp);
             }
-            let per_width = width.recip();
-            for column in west..=east {
-                let s = (xs[column] - xs[west]) * per_width;
-                (across[column], top[column], down[column], twist[column]) = (s, a + s * (b - a), c - a, warp);
+        };
+        // With the smallest cells this is half of the work, and a fixed width lets it be unrolled.
+        if step == 2 {
+            (0..last / 2).for_each(|cell| spread(2 * cell..2 * cell + 2, terms(2 * cell, 2 * cell + 2)));
+        } else {
+            (0..last).step_by(step).for_each(|west| spread(west..west + step, terms(west, west + step)));
+        }
+        spread(last..columns + 1, terms(last, columns));
+        for (west, east) in (if depth < fine * step as f32 { 0 } else { last }..columns).step_by(step).map(cell_at) {
+            let least = (xs[east] - xs[west]).min(depth);
+            if least < fine * step as f32 {
+                crossing = crossing.max(terms(west, east)[3].abs() * (fine / least).min(1.0) / 2.0);
             }
         }
-        for row in north..=south {
-            let (t, heights) = ((zs[row] - zs[north]) / depth, line(row));
-            for column in 0..heights.len() {
-                let beyond = across[column] + t - 1.0;
-                let coarse = top[column] + t * down[column] + (if beyond > 0.0 { beyond } else { 0.0 }) * twist[column];
-                let distance = (coarse - heights[column]).abs();
-                worst[column] = if distance > worst[column] { distance } else { worst[column] };
-            }
+        // The south edge is the next cell's north one.
+        for row in north..south + usize::from(south == rows) {
+            widen(&mut worst, line(row), (zs[row] - zs[north]) / depth, [&across, &top, &down, &twist]);
         }
     }
     worst.into_iter().fold(0.0, f32::max) + crossing
+}
+
+/// Raises each of `worst` to its sample's distance from the coarse surface, `t` of the way down its cell.
+fn widen(worst: &mut [f32], heights: &[f32], t: f32, terms: [&[f32]; 4]) {
+    // Slices of one length need no tests of bounds, and so the loop is vectorised.
+    let count = heights.len();
+    let (worst, across, top, down, twist) =
+        (&mut worst[..count], &terms[0][..count], &terms[1][..count], &terms[2][..count], &terms[3][..count]);
+    for column in 0..count {
+        let beyond = across[column] + t - 1.0;
+        let coarse = top[column] + t * down[column] + (if beyond > 0.0 { beyond } else { 0.0 }) * twist[column];
+        let distance = (coarse - heights[column]).abs();
+        worst[column] = if distance > worst[column] { distance } else { worst[column] };
+    }
 }
