@@ -77,6 +77,8 @@ impl Logic for Orienteering {
 
 impl Game for Orienteering {
     fn set_up(&mut self, stage: &mut Stage) -> Outcome {
+        // The world may ask for a free camera, which would leave the runner behind.
+        stage.set_camera_mode(CameraMode::FirstPerson)?;
         let halves = Image::from_fn(64, 64, |x, y| if x + y < 64 { [255; 4] } else { [255, 104, 16, 255] });
         let kite = Mesh::new(Geometry::cuboid([0.8; 3]), Appearance::textured(Texture::new(halves).clamped()).unlit());
         let pole = Mesh::new(Geometry::capsule(0.04, 2.6), Appearance::colored([0.85; 3]));
