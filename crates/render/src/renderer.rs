@@ -193,9 +193,6 @@ impl Renderer {
         let (mut canvas, [red, green, blue]) = (self.target.canvas(&gpu.gl)?, frame.scene().background);
         // glium's "sRGB" clear is the one that stores the colour as given.
         canvas.clear(None, outdoors.is_none().then_some((red, green, blue, 1.0)), true, Some(0.0), None);
-        if gpu.settings.suits_software {
-            gpu.gl.flush();
-        }
         let mut pass = Pass::new(gpu, *frame, canvas, 2 * self.frames + 1);
         (pass.outdoors, pass.statistics) = (outdoors.as_ref(), statistics.unwrap_or_default());
         pass.draw_items()?;
