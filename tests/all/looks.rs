@@ -141,20 +141,37 @@ fn high_quality_draws_the_same_view_more_finely() -> Outcome {
     Ok(())
 }
 
+/// How much the picture changes when nothing is done to suit a software rasteriser.
+fn from_the_drivers_own(studio: &mut Studio) -> Outcome<f64> {
+    let [ours, drivers] = [true, false].map(|suits_software| {
+        let mut settings = studio.renderer.settings();
+        settings.suits_software = suits_software;
+        studio.renderer.set_settings(settings)?;
+        picture(studio)
+    });
+    Ok(difference(&ours?, &drivers?))
+}
+
 #[test]
 fn suiting_a_software_rasteriser_leaves_the_picture_all_but_the_same() -> Outcome {
     let woods = "[[foliage]]\ngrows = 'everywhere'\ndensity = 10";
     for (text, most) in [("look = 'plain'", 0.7), (&format!("look = 'plain'\n{woods}"), 1.5), (woods, 2.5)] {
-        let mut studio = studio(&valley(text)?, from_middle(12.0, -70.0, -10.0))?;
-        let [ours, drivers] = [true, false].map(|suits_software| {
-            let mut settings = studio.renderer.settings();
-            settings.suits_software = suits_software;
-            studio.renderer.set_settings(settings)?;
-            picture(&mut studio)
-        });
-        let difference = difference(&ours?, &drivers?);
+        let difference = from_the_drivers_own(&mut studio(&valley(text)?, from_middle(12.0, -70.0, -10.0))?)?;
         assert!(difference > 0.0 && difference < most, "{text}: {difference}");
     }
+    Ok(())
+}
+
+#[test]
+fn a_texture_keeps_its_mipmaps_from_near_ground_to_far() -> Outcome {
+    let (folder, ground) = (tempfile::tempdir()?, Heightfield::from_fn(Layout::new(513, 513, [1.0; 2])?, |_, _| 0.0)?);
+    let path = folder.path().join("checks.png");
+    let checks = Image::from_fn(256, 256, |x, y| if (x / 64 + y / 64) % 2 == 0 { [255; 4] } else { [0, 0, 0, 255] });
+    write_atomically(&path, &[], |out| write_png(&checks, out))?;
+    let text = format!("[view]\nlook = 'plain'\n[[terrain.layers]]\ntexture = '{}'\ntile = 16", path.display());
+    let world = World::new(ground.into(), Settings::from_toml(text.as_bytes())?)?;
+    let difference = from_the_drivers_own(&mut studio(&world, Pose::new([256.0, 25.0, 400.0], 0.0, -0.6))?)?;
+    assert!(difference < 3.0, "{difference}");
     Ok(())
 }
 

@@ -245,6 +245,7 @@ impl<'a> Selection<'a> {
 }
 
 /// Two patches are at most their errors apart where they meet. A deeper skirt would only cost pixels.
+/// A skirt shows only where it faces the eye, so only the nearer neighbours count, and those come first.
 fn hang_skirts(patches: &mut [Patch]) {
     for at in 0..patches.len() {
         let (Bounds { min, max }, own) = (patches[at].bounds, patches[at].error);
@@ -252,7 +253,7 @@ fn hang_skirts(patches: &mut [Patch]) {
             (other.min.x <= max.x) & (other.max.x >= min.x) & (other.min.z <= max.z) & (other.max.z >= min.z)
         };
         let neighbours =
-            patches.iter().filter(|other| touches(&other.bounds)).map(|other| other.error).fold(0.0, f32::max);
+            patches[..at].iter().filter(|other| touches(&other.bounds)).map(|other| other.error).fold(0.0, f32::max);
         // Even exact patches need a little, for rounding opens pinholes where their vertices differ.
         patches[at].skirt = own + neighbours + (max.x - min.x) as f32 * 5e-4;
     }

@@ -17,7 +17,7 @@ uniform sampler2D u_paint, u_relief, u_weights, u_more_weights;
 #if NoiseAtlas
 uniform sampler2D u_layers;
 uniform mat3 u_layers_atlas;
-#define layer_at(uv, layer) texture(u_layers, in_atlas(u_layers_atlas, uv, layer, false))
+#define layer_at(uv, layer) texture(u_layers, in_atlas(u_layers_atlas, uv, layer, false, true))
 #else
 uniform sampler2DArray u_layers;
 #define layer_at(uv, layer) texture(u_layers, vec3(uv, layer))

@@ -28,4 +28,17 @@ vec3 lamplight(vec3 position, vec3 normal) {
 #endif
     return light;
 }
+
+#if WhiteLight
+#define as_light(color) color.rrr
+#else
+#define as_light(color) color
+#endif
+
+// The light at a point of terrain, in cells, from what sunlit.rs bakes. `pixel` is 1 over its size.
+vec3 sunlit(sampler2D baked, vec2 cell, float pixel) {
+    vec4 corners = textureLod(baked, cell * pixel, 0.0);
+    vec2 across = cell - floor(cell), sides = mix(corners.xy, corners.zw, across.y);
+    return u_ambient + u_light0[0].rgb * mix(sides.x, sides.y, across.x);
+}
 #endif

@@ -27,9 +27,9 @@ void main() {
     vec2 v_uv = v_level.xy + v_level.zw * (off_middle + 0.5);
 #endif
 #if Daylit && Instanced
-    vec4 color = textured(vec4(1.0, 1.0, 1.0, v_color.a), v_uv);
+    vec4 color = textured(vec4(1.0, 1.0, 1.0, v_color.a), in_texture(v_uv));
 #else
-    vec4 color = textured(v_color, v_uv);
+    vec4 color = textured(v_color, in_texture(v_uv));
 #endif
     bool is_hidden = false;
 #if Dot

@@ -2,11 +2,11 @@
 
 out vec4 o_color;
 
-vec2 in_atlas(mat3 atlas, vec2 uv, float row, bool blends) {
+vec2 in_atlas(mat3 atlas, vec2 uv, float band, bool blends, bool repeats) {
     vec2 pixels = uv * atlas[0].xy;
     ivec2 steps = max(floatBitsToInt(abs(dFdx(pixels))), floatBitsToInt(abs(dFdy(pixels))));
-    vec4 level = atlas_level(atlas, max(steps.x, steps.y), row, blends);
-    return level.xy + level.zw * clamp(uv - floor(uv) * atlas[1].z, 0.0, 1.0);
+    vec4 level = atlas_level(atlas, max(steps.x, steps.y), band, blends);
+    return level.xy + level.zw * (repeats ? uv - floor(uv) : clamp(uv, 0.0, 1.0));
 }
 
 #if Textured
@@ -15,13 +15,13 @@ uniform vec3 u_blend_color;
 
 #if Atlas && !LevelPerTree
 uniform mat3 u_atlas;
-#define texel_at(uv) texture(u_texture, in_atlas(u_atlas, uv, 0.0, Blends > 0))
+#define in_texture(uv) in_atlas(u_atlas, uv, 0.0, Blends > 0, Repeats > 0)
 #else
-#define texel_at(uv) texture(u_texture, uv)
+#define in_texture(uv) uv
 #endif
 
-vec4 textured(vec4 color, vec2 uv) {
-    vec4 texel = texel_at(uv);
+vec4 textured(vec4 color, vec2 place) {
+    vec4 texel = texture(u_texture, place);
 #if !TextureAlpha
     texel.a = 1.0;
 #elif Replace
@@ -44,7 +44,8 @@ vec4 textured(vec4 color, vec2 uv) {
     return color;
 }
 #else
-#define textured(color, uv) color
+#define in_texture(uv) uv
+#define textured(color, place) color
 #endif
 
 uniform float u_threshold;
@@ -64,8 +65,8 @@ uniform sampler2D u_noise;
 
 #if NoiseAtlas
 uniform mat3 u_noise_atlas;
-#define noise_at(uv) texture(u_noise, in_atlas(u_noise_atlas, uv, 0.0, false))
-#define finest_noise_at(uv) texture(u_noise, fract(uv) * u_noise_atlas[1].xy + u_noise_atlas[2].xy)
+#define noise_at(uv) texture(u_noise, in_atlas(u_noise_atlas, uv, 0.0, false, true))
+#define finest_noise_at(uv) texture(u_noise, (fract(uv) - vec2(0.0, 2.0)) * u_noise_atlas[1].xy + u_noise_atlas[2].xy)
 #else
 #define noise_at(uv) texture(u_noise, uv)
 #define finest_noise_at(uv) textureLod(u_noise, uv, 0.0)

@@ -8,7 +8,7 @@ in vec4 v_paint;
 in vec3 v_light;
 #else
 in vec2 v_cell;
-flat in vec2 v_paint_pixel;
+flat in float v_paint_pixel;
 uniform sampler2D u_paint;
 #define v_paint texture(u_paint, v_paint_uv)
 #endif
@@ -16,6 +16,8 @@ uniform mat3 u_normals;
 uniform vec4 u_color;
 
 void main() {
+    // First, so that llvmpipe can work on it while it waits for the paint.
+    vec2 place = in_texture(v_uv);
 #if Tinted
     vec4 color = u_color;
 #else
@@ -28,17 +30,13 @@ void main() {
 #endif
 #endif
 #if Lit && Dense
-    color.rgb = min(color.rgb * v_light, 1.0);
+    color.rgb = min(color.rgb * as_light(v_light), 1.0);
 #elif Sunlit
-    // See sunlit.rs.
-    vec2 cell = floor(v_cell), across = v_cell - cell;
-    vec4 corners = texture(u_paint, (cell + 0.5) * v_paint_pixel);
-    vec2 sides = mix(corners.xy, corners.zw, across.y);
-    color.rgb = min(color.rgb * (u_ambient + u_light0[0].rgb * mix(sides.x, sides.y, across.x)), 1.0);
+    color.rgb = min(color.rgb * as_light(sunlit(u_paint, v_cell, v_paint_pixel)), 1.0);
 #elif Lit
     color.rgb = min(color.rgb * lamplight(v_position, normal), 1.0);
 #endif
-    color = textured(color, v_uv);
+    color = textured(color, place);
 #if CutOut
     if (color.a < u_threshold) discard;
 #endif

@@ -2,6 +2,7 @@ in vec4 position_hem;
 
 uniform mat4 u_model;
 uniform vec4 u_paint_uv, u_texture_uv;  // Per metre, and at the origin.
+uniform vec2 u_paint_samples;
 uniform float u_skirt;
 
 out vec3 v_position;
@@ -18,7 +19,7 @@ out vec3 v_light;
 #else
 uniform sampler2D u_paint;
 out vec2 v_cell;
-flat out vec2 v_paint_pixel;
+flat out float v_paint_pixel;
 #endif
 
 void main() {
@@ -30,15 +31,18 @@ void main() {
     v_relief = textureLod(u_relief, v_paint_uv, 0.0);
     v_weights = textureLod(u_weights, v_paint_uv, 0.0);
     v_more_weights = textureLod(u_more_weights, v_paint_uv, 0.0);
-#elif Sunlit
-    vec2 size = vec2(textureSize(u_paint, 0));
-    v_paint_pixel = 1.0 / size;
-    v_cell = clamp(v_paint_uv * size - 0.5, vec2(0.001), size - 1.0);
 #endif
     v_uv = local.xz * u_texture_uv.xy + u_texture_uv.zw;
     v_position = (u_model * vec4(local, 1.0)).xyz;
-#if Dense && Sunlit
-    v_light = u_ambient + u_light0[0].rgb * v_paint.x;
+#if Sunlit
+    vec2 cell = clamp(v_paint_uv * u_paint_samples - 0.5, vec2(0.001), u_paint_samples - 1.001);
+    float pixel = 1.0 / float(textureSize(u_paint, 0).x);
+#endif
+#if Sunlit && Dense
+    v_light = sunlit(u_paint, cell, pixel);
+#elif Sunlit
+    v_cell = cell;
+    v_paint_pixel = pixel;
 #elif Dense && Lit
     v_light = lamplight(v_position, normalize(u_normals * (v_paint.xyz * 2.0 - 1.0)));
 #endif

@@ -1,8 +1,8 @@
 //! Mipmapping in one plain fetch, for software rasterisers, where the built-in kind costs two or three.
 //!
-//! Every level lies side by side in one row of a picture, with a border for filtering. Further rows
-//! hold other images, or for trilinear filtering the same one, each blended a step more towards the
-//! next level. `atlas.glsl` reads them.
+//! An image's levels lie one under another in a band of a picture, each with a border for filtering.
+//! Further bands hold other images, or for trilinear filtering the same one, each blended a step more
+//! towards the next level. A narrow picture keeps a fetch's pixels close in memory. `atlas.glsl` reads it.
 
 use glium::uniforms::UniformValue;
 use nalgebra::{Vector2, Vector3};
@@ -10,11 +10,14 @@ use upland_mesh::{Geometry, Image, Wrap};
 use upland_scene::{Filter, Texture};
 
 /// Blends between one level and the next. `atlas.glsl` counts on this number.
-const BLENDS: u32 = 8;
+const BLENDS: u32 = 4;
 
 /// Pixels a side. Blends of larger textures would take too long to make.
 const MAX_BLENDED_SIDE: u32 = 512;
 const MAX_SIDE: u32 = 1024;
+
+/// The first levels' heights together, which leaves the whole under llvmpipe's 16,384.
+const MAX_STACK: u32 = 4096;
 
 /// A texture that is seen this many times too small can be stored this many times too large,
 /// already filtered. One of its pixels then serves, where filtering would gather four.
@@ -24,9 +27,9 @@ pub(crate) const OVERSAMPLING: u32 = 4;
 pub(crate) struct Atlas {
     /// Of the first level; powers of two.
     size: [u32; 2],
-    rows: u32,
+    bands: u32,
     pub(crate) blends: bool,
-    repeats: bool,
+    pub(crate) repeats: bool,
     pub(crate) is_oversampled: bool,
 }
 
@@ -41,15 +44,15 @@ impl Atlas {
             && size[0].max(size[1]) <= 8 * size[0].min(size[1])
             && (repeats || texture.wrap == [Wrap::Clamp; 2]);
         let is_oversampled = is_far && size[0].min(size[1]) >= OVERSAMPLING;
-        suits.then_some(Self { size, rows: if blends { BLENDS } else { 1 }, blends, repeats, is_oversampled })
+        suits.then_some(Self { size, bands: if blends { BLENDS } else { 1 }, blends, repeats, is_oversampled })
     }
 
-    /// For repeating images, a row each, all at the size of the largest.
-    pub(crate) fn of_rows<'a>(images: impl ExactSizeIterator<Item = &'a Image>) -> Self {
-        let rows = images.len() as u32;
+    /// For repeating images, a band each, all at the size of the largest if there is room.
+    pub(crate) fn of_bands<'a>(images: impl ExactSizeIterator<Item = &'a Image>) -> Self {
+        let bands = images.len() as u32;
         let side = images.map(|image| image.width().max(image.height())).max().unwrap_or(1);
-        let size = [side.next_power_of_two().min(MAX_SIDE); 2];
-        Self { size, rows, blends: false, repeats: true, is_oversampled: false }
+        let size = [side.next_power_of_two().min(MAX_SIDE).min(MAX_STACK / bands.next_power_of_two()); 2];
+        Self { size, bands, blends: false, repeats: true, is_oversampled: false }
     }
 
     fn oversampling(self) -> u32 {
@@ -62,7 +65,7 @@ impl Atlas {
 
     fn extent(self) -> [u32; 2] {
         let ([width, height], last) = (self.size, self.last_level());
-        [2 * width - (width >> last) + 2 * (last + 1), self.rows * (height + 2)]
+        [width + 2, self.bands * (2 * height - (height >> last) + 2 * (last + 1))]
     }
 
     /// The first level's pixels, less any oversampling, to each unit of a mesh with this [`uv_density`].
@@ -77,9 +80,9 @@ impl Atlas {
         let ([width, height], [x, y]) = (self.size.map(|side| side as f32), self.extent().map(|side| side as f32));
         let oversampling = self.oversampling() as f32;
         UniformValue::Mat3([
-            [width / oversampling, height / oversampling, self.last_level() as f32],
-            [width / x, height / y, self.repeats.into()],
-            [x.recip(), y.recip(), (height + 2.0) / y],
+            [width / oversampling, height / oversampling, (1 << self.last_level()) as f32],
+            [width / x, height / y, 2.0 / y],
+            [x.recip(), (1.0 + 2.0 * height) / y, (self.bands as f32).recip()],
         ])
     }
 
@@ -91,7 +94,7 @@ impl Atlas {
     ) -> Result<Image, upland_mesh::Error> {
         let ([width, height], [atlas_width, atlas_height]) = (self.size, self.extent());
         let mut pixels = vec![[0; 4]; (atlas_width * atlas_height) as usize];
-        let mut rows = pixels.chunks_mut((atlas_width * (height + 2)) as usize);
+        let mut bands = pixels.chunks_mut((atlas_width * atlas_height / self.bands) as usize);
         for image in images {
             let mut levels = mipmaps(image);
             if [image.width(), image.height()] != self.size {
@@ -103,18 +106,17 @@ impl Atlas {
             let pairs: Vec<_> = (0..=self.last_level())
                 .map(|level| (sized(level, level), self.blends.then(|| sized(self.last_level().min(level + 1), level))))
                 .collect();
-            for (blend, row) in (0..if self.blends { BLENDS } else { 1 }).zip(rows.by_ref()) {
-                let mut left = 0;
+            for (blend, band) in (0..if self.blends { BLENDS } else { 1 }).zip(bands.by_ref()) {
+                let mut lines = band.chunks_mut(atlas_width as usize);
                 for (own, next) in &pairs {
-                    for (y, line) in (-1..=own.height() as i32).zip(row.chunks_mut(atlas_width as usize)) {
-                        for (x, out) in (-1..=own.width() as i32).zip(&mut line[left..]) {
+                    for (y, line) in (-1..=own.height() as i32).zip(&mut lines) {
+                        for (x, out) in (-1..=own.width() as i32).zip(line) {
                             let own = self.pixel(own, x, y);
                             *out = next
                                 .as_ref()
                                 .map_or(own, |next| mix(own, self.pixel(next, x, y), blend * 256 / BLENDS));
                         }
                     }
-                    left += own.width() as usize + 2;
                 }
             }
         }

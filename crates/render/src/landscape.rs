@@ -54,8 +54,8 @@ impl Pass<'_> {
             let own = [("u_texture_uv", Vec4(uv.map(|term| term as f32)))];
             let variant = (material.variant.with(Feature::Moved, is_moved).with(Feature::Dense, is_dense))
                 .with(Feature::Sunlit, sun.is_some());
-            let once: [&[Uniform]; 2] =
-                if primed.replace(variant) != Some(variant) { [material.values(), &normals] } else { [&[], &[]] };
+            let is_primed = primed.replace((variant, is_far)) == Some((variant, is_far));
+            let once: [&[Uniform]; 2] = if is_primed { [&[], &[]] } else { [material.values(), &normals] };
             self.draw_patch(item, patch, variant, [once[0], once[1], material.texture().as_slice(), &own], material)?;
         }
         Ok(())
@@ -152,9 +152,11 @@ impl Pass<'_> {
         let paints = [0, 1, 2, 3]
             .map(|at| (PAINTS[at], images.get(at).map_or(Float(0.0), |image| UniformValue::Texture2d(image, filter))));
         let ([per_x, per_z], [u, v]) = (patch.paint.uv_per_metre(), patch.paint.uv_at(origin.x, origin.z));
+        let samples = patch.paint.images().first().map_or([2; 2], |image| [image.width(), image.height()]);
         let own = [
             self.model(item.to_world, origin),
             ("u_paint_uv", Vec4([per_x, per_z, u, v])),
+            ("u_paint_samples", Vec2(samples.map(|count| count as f32))),
             ("u_skirt", Float(patch.skirt)),
             ("u_paint_spacing", Float(patch.paint.spacing() as f32)),
         ];

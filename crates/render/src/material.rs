@@ -98,7 +98,8 @@ impl Material {
         let gpu = pass.gpu;
         if let Some(atlas) = Atlas::of(texture, is_far).filter(|_| gpu.uses_atlases()) {
             (self.values[6], self.atlas) = (("u_atlas", atlas.uniform()), Some(atlas));
-            self.variant = self.variant.with(Feature::Atlas, true).with(Feature::Blends, atlas.blends);
+            self.variant = (self.variant.with(Feature::Atlas, true).with(Feature::Blends, atlas.blends))
+                .with(Feature::Repeats, atlas.repeats);
             let filter = if atlas.is_oversampled { Filter::Nearest } else { Filter::Linear };
             let sampler = sampler(filter, None, [Wrap::Clamp; 2]);
             self.texture = Some((gpu.resources.atlas(&gpu.gl, &texture.image, levels, atlas)?, sampler));
@@ -132,7 +133,9 @@ impl Material {
         self.values[5] = ("u_ambient", Vec3(ambient.sum::<nalgebra::Vector3<f32>>().into()));
         let suns = lights().filter(|placed| placed.light.kind == LightKind::Directional);
         let lamps = lights().filter(|placed| !matches!(placed.light.kind, LightKind::Directional | LightKind::Ambient));
-        self.variant = self.variant.with(Feature::Lit, true);
+        let is_white =
+            lights().map(|placed| placed.light.color).all(|[red, green, blue]| red == green && green == blue);
+        self.variant = self.variant.with(Feature::Lit, true).with(Feature::WhiteLight, is_white);
         for (at, placed) in suns.chain(lamps).take(LIGHTS.len()).enumerate() {
             let (range, cone) = match placed.light.kind {
                 LightKind::Point { range } => (range, -2.0),

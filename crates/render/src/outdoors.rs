@@ -40,7 +40,7 @@ pub(crate) struct Noise {
 
 impl Noise {
     pub(crate) fn new(gpu: &Gpu, image: &Arc<Image>) -> Result<Self, Error> {
-        let atlas = Atlas::of_rows([&**image].into_iter());
+        let atlas = Atlas::of_bands([&**image].into_iter());
         let (texture, sampler) = if gpu.uses_atlases() {
             (gpu.resources.atlas(&gpu.gl, image, Levels::Smooth, atlas)?, unmipped())
         } else {

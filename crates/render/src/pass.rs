@@ -147,6 +147,8 @@ impl<'a> Pass<'a> {
         if self.gpu.settings.suits_software && self.statistics.triangles >= self.next_flush {
             self.next_flush = self.statistics.triangles + FLUSH_TRIANGLES;
             self.gpu.gl.flush();
+            // Its threads all wait for the last to wake, and that one may be queued behind this.
+            std::thread::yield_now();
         }
         self.statistics.triangles += triangles;
         if program.pass.replace(self.number) == self.number {

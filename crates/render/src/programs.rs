@@ -34,9 +34,9 @@ macro_rules! features {
 }
 
 features! {
-    Lit Daylit Flat CutOut Tinted Moved LinearFog ExponentialFog
+    Lit WhiteLight Daylit Flat CutOut Tinted Moved LinearFog ExponentialFog
     Textured TextureColor TextureAlpha Replace Decal Blend Add
-    Atlas Blends LevelPerTree NoiseAtlas Sunlit
+    Atlas Blends Repeats LevelPerTree NoiseAtlas Sunlit
     Instanced Dot Dissolve Shadowed Water Layered Detailed Dense Mixed
 }
 

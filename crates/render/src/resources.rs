@@ -205,7 +205,7 @@ impl Resources {
         ground: &Arc<GroundLayers>,
     ) -> Result<(Rc<Texture2d>, Atlas), Error> {
         let images = || ground.layers.iter().take(8).map(|layer| &*layer.image);
-        let atlas = Atlas::of_rows(images());
+        let atlas = Atlas::of_bands(images());
         let upload = || texture(gl, &atlas.lay_out(images(), |image| image.mipmaps(None)).or_driver()?, Levels::One);
         Ok((self.layer_atlases.get(ground, (), upload)?, atlas))
     }

@@ -13,7 +13,9 @@ pub(crate) fn lit_corners(normals: &Image, sun: [f32; 3]) -> Image {
     };
     let (lights, width, height): (Vec<u8>, _, _) =
         (normals.pixels().iter().map(light).collect(), normals.width(), normals.height());
-    Image::from_fn(width, height, |x, y| {
+    // A power of two scales exactly, so the sampler and the shader agree on the cell.
+    let side = (width.max(height) - 1).next_power_of_two();
+    Image::from_fn(side, side, |x, y| {
         [(0, 0), (1, 0), (0, 1), (1, 1)]
             .map(|(east, south)| lights[((y + south).min(height - 1) * width + (x + east).min(width - 1)) as usize])
     })
