@@ -19,8 +19,7 @@ use crate::resources::Resources;
 use crate::{Error, Settings, Statistics};
 
 /// A software rasteriser sets triangles up on the caller's thread, and leaves its own idle until a
-/// flush. Each costs them their caches, so only the nearest trees, which are few and large, get one sooner.
-const FIRST_FLUSH: usize = 300;
+/// flush. Each flush costs them their caches, so they should not come too often.
 const FLUSH_TRIANGLES: usize = 2500;
 
 pub(crate) type Uniform<'a> = (&'static str, UniformValue<'a>);
@@ -122,15 +121,9 @@ impl<'a> Pass<'a> {
     }
 
     /// Where a draw of instances from `first`, with `triangles` each, should end so that a flush can follow.
-    pub(crate) fn batch_end(&mut self, first: usize, triangles: usize) -> usize {
-        match (self.gpu.settings.suits_software && !self.is_shadow, self.statistics.triangles) {
-            (false, _) => usize::MAX,
-            (true, ..FIRST_FLUSH) => {
-                self.next_flush = FIRST_FLUSH;
-                first + FIRST_FLUSH.div_ceil(triangles)
-            }
-            (true, _) => first + FLUSH_TRIANGLES.div_ceil(triangles),
-        }
+    pub(crate) fn batch_end(&self, first: usize, triangles: usize) -> usize {
+        let flushes = self.gpu.settings.suits_software && !self.is_shadow;
+        if flushes { first + FLUSH_TRIANGLES.div_ceil(triangles) } else { usize::MAX }
     }
 
     pub(crate) fn draw<'b>(
