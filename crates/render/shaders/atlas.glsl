@@ -4,7 +4,7 @@
 // 2. the first level's corner, with twice its height added; the distance between bands
 //
 // Each step waits on the one before, so as many as can be are done in integers: a float's bits grow
-// as its logarithm does, 2²¹ of them to each quarter of a level.
+// as its logarithm does, 2^21 of them to each quarter of a level.
 
 // The corner and size of the picture to use where a step on screen crosses `bits` pixels, as a float.
 vec4 atlas_level(mat3 atlas, int bits, float band, bool blends) {

@@ -33,7 +33,7 @@ float clearness(float metres) {
 
 // The same, with the mist that hides the map's edge. It clears round anyone who walks there.
 float clearness_on_land(vec3 position, float metres) {
-    float mist = smoothstep(1.0, 0.0, inland(position)) * smoothstep(0.1, 1.5, metres * u_haze.y);
+    float mist = (1.0 - smoothstep(0.0, 1.0, inland(position))) * smoothstep(0.1, 1.5, metres * u_haze.y);
     return clearness(metres) * (1.0 - mist);
 }
 

@@ -4,7 +4,7 @@ uniform mat4 u_to_clip;
 
 #if Lit
 uniform vec3 u_ambient;
-// Columns: the colour; the way back along its axis, and its cone's cosine; its place, and 1 / range².
+// Columns: the colour; the way back along its axis, and its cone's cosine; its place, and 1 / range^2.
 // Directional lights come first. They are not an array, since glium panics on an array of one.
 uniform mat4 u_light0, u_light1, u_light2, u_light3, u_light4, u_light5, u_light6, u_light7;
 

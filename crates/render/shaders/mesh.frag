@@ -43,7 +43,7 @@ void main() {
     float lot = fract(dot(gl_FragCoord.xy, vec2(0.75487767, 0.56984029)));
     is_hidden = is_hidden || lot >= v_shown.x || lot < v_shown.y;
 #endif
-#if Dot || CutOut || Dissolve
+#if (Dot || CutOut || Dissolve) && !Water
     if (is_hidden) discard;
 #endif
 
@@ -55,6 +55,10 @@ void main() {
     // Stepping off the surface keeps it from shadowing itself.
     float sun = max(dot(normal, u_sun), 0.0) * unshadowed(v_position + (normal + u_sun) * u_shadow_range * 0.003, metres);
     color.rgb = seen(color.rgb * color.rgb * (u_sunlight * sun + ambient_light(normal)), v_position, metres, 1.0, v_position.y);
+#endif
+#if CutOut && Water
+    // Ripples need derivatives, which a discard leaves undefined.
+    if (is_hidden) discard;
 #endif
     o_color = vec4(fogged(color.rgb, v_position), color.a);
 }

@@ -2,7 +2,7 @@
 
 uniform mat4 u_from_clip;
 uniform float u_farthest;
-uniform float u_side;  // 1 keeps what is above the horizon, −1 what is below, and 0 both.
+uniform float u_side;  // 1 keeps what is above the horizon, -1 what is below, and 0 both.
 
 out vec3 v_direction;
 

@@ -37,12 +37,12 @@ void main() {
     color.rgb = min(color.rgb * lamplight(v_position, normal), 1.0);
 #endif
     color = textured(color, place);
-#if CutOut
-    if (color.a < u_threshold) discard;
-#endif
 #if Daylit
     vec3 light = u_sunlight * max(dot(normal, u_sun), 0.0) + ambient_light(normal);
     color.rgb = seen(color.rgb * color.rgb * light, v_position, length(v_position), 1.0, v_position.y);
+#endif
+#if CutOut
+    if (color.a < u_threshold) discard;
 #endif
     o_color = vec4(fogged(color.rgb, v_position), color.a);
 }

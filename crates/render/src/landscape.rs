@@ -43,20 +43,27 @@ impl Pass<'_> {
             _ => f64::INFINITY,
         };
         let reverses = landscape.appearance.blend != Blend::Replace;
-        let mut primed = None;
+        let (outdoors, mut primed) = (self.outdoors.filter(|_| landscape.appearance.lit), None);
         for at in 0..patches.len() {
             let patch = &patches[if reverses { patches.len() - 1 - at } else { at }];
+            if patch.indices.is_empty() {
+                continue;
+            }
             let (origin, is_dense) = (patch.mesh.origin(), patch.mesh.has_every_sample());
-            let is_far = !is_dense && patch.bounds.transformed(item.to_world).distance_to(self.eye) > far_range;
+            let bounds = patch.bounds.transformed(item.to_world);
+            let is_far = !is_dense && bounds.distance_to(self.eye) > far_range;
+            let water = outdoors.filter(|outdoors| outdoors.wets(&bounds, self.eye));
             let material = if is_far { &far } else { &near };
             // Two repeats, in case the texture is mirrored.
             let uv = [x.recip(), z.recip(), (origin.x / x) % 2.0, (origin.z / z) % 2.0];
             let own = [("u_texture_uv", Vec4(uv.map(|term| term as f32)))];
             let variant = (material.variant.with(Feature::Moved, is_moved).with(Feature::Dense, is_dense))
-                .with(Feature::Sunlit, sun.is_some());
+                .with(Feature::Sunlit, sun.is_some())
+                .with(Feature::Water, water.is_some());
             let is_primed = primed.replace((variant, is_far)) == Some((variant, is_far));
             let once: [&[Uniform]; 2] = if is_primed { [&[], &[]] } else { [material.values(), &normals] };
-            self.draw_patch(item, patch, variant, [once[0], once[1], material.texture().as_slice(), &own], material)?;
+            let (texture, ripples) = (material.texture(), water.map_or(&[][..], |outdoors| &outdoors.textures));
+            self.draw_patch(item, patch, variant, [once[0], once[1], texture.as_slice(), ripples, &own], material)?;
         }
         Ok(())
     }
@@ -101,7 +108,7 @@ impl Pass<'_> {
             ("u_ranges", Vec2([sharp_range.max(detail_range) as f32, detail_range as f32])),
         ];
         let mut primed: Option<Variant> = None;
-        for patch in landscape.lod.patches() {
+        for patch in landscape.lod.patches().iter().filter(|patch| !patch.indices.is_empty()) {
             let bounds = patch.bounds.transformed(item.to_world);
             let distance = bounds.distance_to(self.eye);
             let is_dense = patch.mesh.has_every_sample() && distance < detail_range;
@@ -110,12 +117,9 @@ impl Pass<'_> {
                 .with(Feature::Layered, distance < sharp_range.max(detail_range))
                 .with(Feature::Detailed, distance < detail_range)
                 .with(Feature::Shadowed, outdoors.has_shadows && distance < detail_range)
-                .with(
-                    Feature::Water,
-                    outdoors.water_level.is_some_and(|level| bounds.min.y < level + 0.5 || self.eye.y < level),
-                );
+                .with(Feature::Water, outdoors.wets(&bounds, self.eye));
             let values: &[Uniform] = if primed.replace(variant) == Some(variant) { &[] } else { &values };
-            self.draw_patch(item, patch, variant, [values, &textures, &outdoors.textures, &[]], &material)?;
+            self.draw_patch(item, patch, variant, [values, &textures, &outdoors.textures, &[], &[]], &material)?;
         }
         Ok(())
     }
@@ -125,13 +129,10 @@ impl Pass<'_> {
         item: &Item,
         patch: &Patch,
         variant: Variant,
-        [a, b, c, d]: [&[Uniform]; 4],
+        [a, b, c, d, e]: [&[Uniform]; 5],
         material: &Material,
     ) -> Result<(), Error> {
         let (gpu, origin) = (self.gpu, patch.mesh.origin());
-        if patch.mesh.indices().is_empty() {
-            return Ok(());
-        }
         let buffers = gpu.resources.patch(&gpu.gl, &patch.mesh)?;
         let is_shaded = variant.has(Feature::Lit) || variant.has(Feature::Daylit);
         let sun = material.lone_sun().filter(|_| variant.has(Feature::Sunlit));
@@ -149,8 +150,12 @@ impl Pass<'_> {
         };
         let filter =
             Some(sampler(if sun.is_some() { Filter::Nearest } else { Filter::Linear }, None, [Wrap::Clamp; 2]));
-        let paints = [0, 1, 2, 3]
-            .map(|at| (PAINTS[at], images.get(at).map_or(Float(0.0), |image| UniformValue::Texture2d(image, filter))));
+        // Paint from an earlier painter may be short of images, and no sampler may be left unbound.
+        let samplers = if variant.shader == Shader::Ground { PAINTS.len() } else { images.len().min(1) };
+        let paints = [0, 1, 2, 3].map(|at| {
+            let image = images.get(at).or(images.last());
+            (PAINTS[at], image.map_or(Float(0.0), |image| UniformValue::Texture2d(image, filter)))
+        });
         let ([per_x, per_z], [u, v]) = (patch.paint.uv_per_metre(), patch.paint.uv_at(origin.x, origin.z));
         let samples = patch.paint.images().first().map_or([2; 2], |image| [image.width(), image.height()]);
         let own = [
@@ -164,7 +169,7 @@ impl Pass<'_> {
         self.draw(
             (&buffers.0, indices, patch.indices.len() / 3),
             variant,
-            &[a, b, c, d, &own, &paints[..images.len()]],
+            &[a, b, c, d, e, &own, &paints[..samplers]],
             &material.parameters,
         )
     }

@@ -11,7 +11,7 @@ use glium::uniforms::UniformValue::{self, Float, Mat4, Vec2, Vec3, Vec4};
 use glium::vertex::EmptyVertexAttributes;
 use glium::{Depth, DepthTest, DrawParameters};
 use nalgebra::{Matrix4, Point3};
-use upland_mesh::{Image, Wrap};
+use upland_mesh::{Bounds, Image, Wrap};
 use upland_scene::{Daylight, Filter, Water};
 
 use crate::Error;
@@ -108,6 +108,11 @@ impl<'a> Outdoors<'a> {
             has_shadows: shadows.is_some(),
             water_level: daylight.water.map(|water| water.level),
         }
+    }
+
+    /// Whether water may lie between the eye and ground within `bounds`.
+    pub(crate) fn wets(&self, bounds: &Bounds, eye: Point3<f64>) -> bool {
+        self.water_level.is_some_and(|level| bounds.min.y < level + 0.5 || eye.y < level)
     }
 }
 

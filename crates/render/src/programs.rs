@@ -42,7 +42,7 @@ features! {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Variant {
-    shader: Shader,
+    pub(crate) shader: Shader,
     features: u32,
     /// Directional lights, and all that are not ambient.
     pub(crate) lights: [u8; 2],
@@ -135,4 +135,16 @@ fn compile(gl: &Rc<Context>, variant: Variant, sources: [String; 2]) -> Result<g
         uses_point_size: variant.has(Feature::Dot),
     };
     glium::Program::new(gl, input).or_driver()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn shaders_are_ascii_since_some_drivers_refuse_anything_else_even_in_comments() {
+        for shader in [Shader::Mesh, Shader::Terrain, Shader::Ground, Shader::Sky, Shader::Depth, Shader::Overlay] {
+            assert!(Variant::new(shader).sources().concat().is_ascii(), "{shader:?}");
+        }
+    }
 }

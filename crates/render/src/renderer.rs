@@ -89,7 +89,7 @@ impl Renderer {
         Self::with_context(headless::open()?)
     }
 
-    /// In a context of OpenGL 3.3 or later. The picture starts as one pixel.
+    /// In a core-profile context of OpenGL 3.3 or later. The picture starts as one pixel.
     pub fn new(context: impl GlContext + 'static) -> Result<Self, Error> {
         Self::with_context(context::open(context)?)
     }

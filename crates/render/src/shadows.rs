@@ -1,12 +1,13 @@
 //! The sun's depth picture of what is near the camera. It is drawn again only when that changes.
 
 use std::hash::{Hash, Hasher};
+use std::mem::discriminant;
 use std::sync::Arc;
 
 use glium::Surface;
 use glium::framebuffer::SimpleFrameBuffer;
 use glium::texture::{DepthFormat, DepthTexture2d, MipmapsOption};
-use upland_scene::{Drawable, Frame};
+use upland_scene::{Appearance, Drawable, Frame, Mesh};
 
 use crate::error::OrDriver;
 use crate::pass::{Gpu, Pass};
@@ -48,11 +49,26 @@ fn contents(sun: &Frame, side: u32) -> u64 {
     hasher.write(bytemuck::cast_slice(sun.camera_to_world().as_slice()));
     for item in sun.items() {
         hasher.write(bytemuck::cast_slice(item.to_world.as_slice()));
+        item.alpha.to_bits().hash(&mut hasher);
         match item.drawable {
-            Drawable::Mesh(mesh) => Arc::as_ptr(&mesh.geometry).hash(&mut hasher),
-            Drawable::Trees(trees) => (Arc::as_ptr(&trees.mesh.geometry), trees.batch.revision()).hash(&mut hasher),
+            Drawable::Mesh(mesh) => hash_outline(mesh, &mut hasher),
+            Drawable::Trees(trees) => {
+                hash_outline(trees.mesh, &mut hasher);
+                (trees.batch.revision(), discriminant(&trees.form)).hash(&mut hasher);
+            }
             _ => {}
         }
     }
     hasher.finish()
+}
+
+/// All that decides which pixels a mesh covers.
+fn hash_outline(Mesh { geometry, appearance, .. }: &Mesh, hasher: &mut impl Hasher) {
+    let Appearance { color, alpha_threshold, culling, winding, depth_write, wireframe, .. } = appearance;
+    (Arc::as_ptr(geometry), color[3].to_bits(), alpha_threshold.to_bits()).hash(hasher);
+    (discriminant(culling), discriminant(winding), depth_write, wireframe).hash(hasher);
+    if let Some(texture) = &appearance.texture {
+        (Arc::as_ptr(&texture.image), discriminant(&texture.function), discriminant(&texture.filter)).hash(hasher);
+        texture.wrap.each_ref().map(discriminant).hash(hasher);
+    }
 }
