@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use upland_heightfield::{Error, TileKey};
+use upland_stream::Footprint;
 
 use crate::outline::{BLOCK_CELLS, Outline, Square};
 use crate::terrain::Frame;
@@ -25,6 +26,9 @@ const TILE_SHARE: f64 = 0.45;
 /// A pixel of paint may span this many times the pixel error.
 const PAINT_BLUR: f64 = 1.5;
 
+/// Bytes, counting a renderer's copies, after which a streamed frame replaces no more patches.
+const REPLACED_PER_FRAME: usize = 8 << 20;
+
 pub(crate) struct Selection<'a> {
     lod: &'a TerrainLod,
     frame: &'a mut Frame,
@@ -39,12 +43,15 @@ pub(crate) struct Selection<'a> {
     delay: f32,
     /// Bytes after which preparing stops, or it would drive out its own work.
     allowance: usize,
-    root_paint: Option<Arc<Paint>>,
+    /// Bytes of the meshes and paint that have taken others' places, and the last such paint.
+    replaced: usize,
+    last_new_paint: Option<Arc<Paint>>,
 }
 
 impl<'a> Selection<'a> {
     pub(crate) fn draw(lod: &'a TerrainLod, view: &View, loading: Loading, frame: &mut Frame) -> Result<(), Error> {
         frame.patches.clear();
+        frame.has_deferred = false;
         frame.horizon.begin(view);
         Selection { drawing: Some(loading), ..Selection::new(lod, *view, frame) }.visit_root()?;
         hang_skirts(&mut frame.patches);
@@ -79,7 +86,8 @@ impl<'a> Selection<'a> {
             distance_scale: 1.0,
             delay: 1.0,
             allowance: usize::MAX,
-            root_paint: None,
+            replaced: 0,
+            last_new_paint: None,
         }
     }
 
@@ -89,7 +97,7 @@ impl<'a> Selection<'a> {
         // Asking for it keeps it loaded.
         store.outline(requests, root.tile.key(), 0.0)?;
         if self.drawing == Some(Loading::Stream) {
-            self.root_paint = store.paint(requests, &root, 0.0)?;
+            self.frame.root_paint = store.paint(requests, &root, 0.0)?.or(self.frame.root_paint.take());
         }
         self.visit(&root, Square::WHOLE)
     }
@@ -182,6 +190,14 @@ impl<'a> Selection<'a> {
         let (store, rank) = (&self.lod.store, self.rank(distance));
         let mesh = store.mesh(&mut self.frame.requests, outline, square, octave, rank)?;
         let paint = store.paint(&mut self.frame.requests, outline, rank)?;
+        if let (Some(Loading::Stream), Some(mesh), Some(paint)) = (self.drawing, &mesh, &paint)
+            && let Some(before) = self.lod.drawn_before.get(&square.place(outline.tile.key()))
+            && !self.may_replace(before, mesh, paint)
+        {
+            self.frame.has_deferred = true;
+            self.frame.patches.push(before.clone());
+            return Ok(());
+        }
         if let Some(mesh) = &mesh {
             if mesh.has_holes {
                 self.frame.horizon.abandon();
@@ -195,6 +211,22 @@ impl<'a> Selection<'a> {
             (mesh, _) => self.stand_in(outline, square, mesh)?,
         }
         Ok(())
+    }
+
+    /// Spreads a renderer's uploads over frames, when much becomes ready at once.
+    fn may_replace(&mut self, before: &Patch, mesh: &Arc<PatchMesh>, paint: &Arc<Paint>) -> bool {
+        // The patches of a tile share its paint, and come one after another.
+        let is_new_paint = !self.last_new_paint.iter().chain([&before.paint]).any(|known| Arc::ptr_eq(known, paint));
+        let bytes =
+            usize::from(!Arc::ptr_eq(mesh, &before.mesh)) * mesh.bytes() + usize::from(is_new_paint) * paint.bytes();
+        if bytes > 0 && self.replaced >= REPLACED_PER_FRAME {
+            return false;
+        }
+        self.replaced += bytes;
+        if is_new_paint {
+            self.last_new_paint = Some(Arc::clone(paint));
+        }
+        true
     }
 
     /// Covers a square with the best that is at hand: what was drawn there before, or a rough grid.
@@ -216,7 +248,7 @@ impl<'a> Selection<'a> {
             }
         }
         let paint = before(square).map(|patch| Arc::clone(&patch.paint)).or_else(|| self.lod.store.paint_at_hand(key));
-        let paint = match paint.or_else(|| self.root_paint.clone()) {
+        let paint = match paint.or_else(|| self.frame.root_paint.clone()) {
             Some(paint) => paint,
             None => self.lod.store.paint_now(outline)?,
         };

@@ -54,6 +54,10 @@ pub(crate) struct Frame {
     pub(crate) requests: Requests,
     pub(crate) patches: Vec<Patch>,
     pub(crate) horizon: Horizon,
+    /// The whole map's latest paint, which stands in where nothing finer is ready.
+    pub(crate) root_paint: Option<Arc<Paint>>,
+    /// Whether a patch that is ready was left for a later frame.
+    pub(crate) has_deferred: bool,
 }
 
 impl TerrainLod {
@@ -135,9 +139,9 @@ impl TerrainLod {
         &self.frame.horizon
     }
 
-    /// Whether they are final, with none standing in for one that is still being built.
+    /// Whether they are final, with none standing in for one that is still to come.
     pub fn is_complete(&self) -> bool {
-        self.frame.requests.missing() == 0
+        self.frame.requests.missing() == 0 && !self.frame.has_deferred
     }
 }
 

@@ -1,5 +1,6 @@
 //! Meshes against the true ground.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
@@ -11,7 +12,8 @@ use upland_heightfield::{
     Edit, Error, Heightfield, History, Layout, Placement, Ray, Sampled, Terrain, Tile, TileKey, TileSource,
 };
 use upland_mesh::{
-    CardShape, Effort, ForestLod, Geometry, Image, Loading, Patch, TerrainLod, View, simplify, simplify_terrain,
+    CardShape, Effort, ForestLod, Geometry, Image, Loading, Painter, Patch, Surroundings, TerrainLod, View, simplify,
+    simplify_terrain,
 };
 
 const SIZE: [u32; 2] = [640, 360];
@@ -167,6 +169,46 @@ fn a_slow_source_and_no_budget_leave_no_gap_and_a_failing_one_is_reported() {
         .select(&View::new(Point3::new(1700.0, 50.0, 100.0), turned(2.0, -0.5), 1.0, SIZE), Loading::Wait)
         .unwrap_err();
     assert_eq!(failure.to_string(), "the disk is on fire");
+}
+
+#[test]
+fn a_streamed_view_has_no_gap_until_it_reports_its_failing_source() {
+    let map = hills(900, 600);
+    let source = Unreliable(Sampled::new(map.clone()).unwrap(), Arc::new(true.into()));
+    let (mut lod, eye, rotation) =
+        (TerrainLod::new(Terrain::new(source)), Point3::new(900.0, 70.0, 900.0), turned(0.0, -0.3));
+    let failure = (0..5000).find_map(|_| {
+        std::thread::sleep(Duration::from_millis(2));
+        let patches = lod.select(&View::new(eye, rotation, 1.0, SIZE), Loading::Stream);
+        patches.map(|patches| assert_no_gap(&map, patches, eye, rotation)).err()
+    });
+    assert_eq!(failure.unwrap().to_string(), "the disk is on fire");
+}
+
+/// Paints one image of 4 MiB.
+struct Heavy;
+
+impl Painter for Heavy {
+    fn paint(&self, _: &Tile) -> Result<Vec<Image>, Error> {
+        Ok(vec![Image::from_fn(1024, 1024, |_, _| [0; 4])])
+    }
+}
+
+#[test]
+fn paint_that_is_ready_all_at_once_is_handed_over_a_little_each_frame() {
+    let view = View::new(Point3::new(250.0, 200.0, 380.0), turned(0.0, -1.57), 2.0, [1280, 720]);
+    let mut lod = TerrainLod::new(hills(257, 257).into());
+    lod.set_budget(1 << 30);
+    lod.select(&view, Loading::Wait).unwrap();
+    lod.set_painter(Arc::new(Heavy));
+    lod.prepare(&view, Surroundings::Margin, Loading::Wait).unwrap();
+    let progress = [(); 4].map(|()| {
+        let paints = lod.select(&view, Loading::Stream).unwrap().iter().map(|patch| &patch.paint);
+        let heavy: HashSet<_> = paints.filter(|paint| paint.images()[0].width() == 1024).map(Arc::as_ptr).collect();
+        assert!(heavy.len() == 4 || !lod.is_complete());
+        heavy.len()
+    });
+    assert_eq!(progress, [1, 2, 3, 4]);
 }
 
 #[test]
