@@ -179,10 +179,9 @@ impl Game for Demo {
             None => ui.crosshair(),
             Some(Sheet::Settings) => ui.panel(Anchor::TopRight, |panel| panel.style_controls(stage))?,
             Some(Sheet::Map) => {
-                let chart = self.chart.take().map_or_else(|| Chart::new(stage.sim.world(), None, None), Ok)?;
+                let chart = self.chart.get_or_insert_with(|| Chart::new(stage.sim.world(), None, None));
                 let here = Mark::Arrow { at: [pose.position.x, pose.position.z], yaw: pose.yaw };
-                if let Some(place) = ui.panel(Anchor::Middle, |panel| panel.map(self.chart.insert(chart), 0.8, &[here]))
-                {
+                if let Some(place) = ui.panel(Anchor::Middle, |panel| panel.map(chart, 0.8, &[here])) {
                     stage.travel(place)?;
                     self.sheet = None;
                 }

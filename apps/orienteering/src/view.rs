@@ -91,7 +91,7 @@ impl Game for Orienteering {
         }
         let interval =
             [1.0, 2.5, 5.0, 10.0].into_iter().find(|interval| highest - lowest < interval * 16.0).unwrap_or(20.0);
-        self.chart = Some(Chart::new(stage.sim.world(), Some(self.race.course.area()), Some(interval))?);
+        self.chart = Some(Chart::new(stage.sim.world(), Some(self.race.course.area()), Some(interval)));
         self.line_up(stage)
     }
 

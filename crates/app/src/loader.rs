@@ -1,5 +1,6 @@
 //! Opening a world in the background, and again when its files change.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
@@ -17,7 +18,8 @@ pub(crate) struct Loader {
     source: Source,
     reloads: bool,
     pending: Option<Receiver<Result<World, Error>>>,
-    /// The last good world's files, and after a failure their folders too, where a missing file may appear.
+    /// The last good world's files. After a failure, also the file at fault and the folders of all, where a
+    /// missing one may appear.
     watched: Vec<PathBuf>,
     /// The stamps when loading last began, and at the last check.
     loaded: Vec<Stamp>,
@@ -70,10 +72,13 @@ impl Loader {
             Err(RecvTimeoutError::Timeout) => return None,
             Err(RecvTimeoutError::Disconnected) => Err(std::io::Error::other("opening the world panicked").into()),
         };
-        let files = self.watched.iter().filter(|path| !path.is_dir());
         let watched = match &outcome {
             Ok(world) => world.inputs().to_vec(),
-            Err(_) => files.flat_map(|path| [path.clone(), path.with_file_name(".")]).collect(),
+            Err(error) => {
+                let files = self.watched.iter().map(PathBuf::as_path).filter(|path| !path.is_dir()).chain(error.path());
+                let with_folders = files.flat_map(|path| [path.to_owned(), path.with_file_name(".")]);
+                with_folders.collect::<BTreeSet<_>>().into_iter().collect()
+            }
         };
         let earlier: Vec<_> =
             std::mem::replace(&mut self.watched, watched).into_iter().zip(self.loaded.clone()).collect();
@@ -82,5 +87,33 @@ impl Loader {
             |(path, now): (&PathBuf, Stamp)| earlier.iter().find(|(old, _)| old == path).map_or(now, |(_, then)| *then);
         (self.pending, self.loaded) = (None, self.watched.iter().zip(self.stamps()).map(stamp).collect());
         Some(outcome)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use upland_world::Overrides;
+
+    use super::*;
+
+    #[test]
+    fn mending_a_newly_named_file_reloads_the_world() {
+        let folder = tempfile::tempdir().unwrap();
+        let save = |name: &str, text: &str| std::fs::write(folder.path().join(name), text).unwrap();
+        let grid = "ncols 2\nnrows 2\nxllcorner 0\nyllcorner 0\ncellsize 9\n1 2\n3 4\n";
+        save("a.asc", grid);
+        save("b.asc", "ncols many");
+        save("world.toml", "[terrain]\nheightmap = 'a.asc'");
+        let path = folder.path().to_owned();
+        let mut loader = Loader::start(Arc::new(move || World::open(&path, &Overrides::default())), true);
+        let mut next = || {
+            let mut polls = (0..2000).inspect(|_| std::thread::sleep(Duration::from_millis(10)));
+            polls.find_map(|_| loader.poll()).expect("a reload")
+        };
+        assert!(next().is_ok());
+        save("world.toml", "[terrain]\nheightmap = 'b.asc'\n");
+        assert!(next().is_err());
+        save("b.asc", grid);
+        assert!(next().is_ok());
     }
 }

@@ -1,18 +1,29 @@
 //! A relief map with marks on it.
 
-use egui::{Align2, Color32, FontId, Rect, Sense, Stroke, TextureHandle, pos2, vec2};
+use std::sync::mpsc::{Receiver, channel};
+
+use egui::{Align2, Color32, FontId, Painter, Rect, Sense, Stroke, TextureHandle, pos2, vec2};
+use upland_mesh::Image;
 use upland_world::World;
 
+use crate::Panel;
 use crate::interface::{ACCENT, INK};
-use crate::{Error, Panel};
 
 /// Pixels along a chart's longer side.
 const PIXELS: u32 = 640;
 
-/// A world's relief map, drawn once and shown by [`Panel::map`].
+/// Shown until the picture is ready.
+const BLANK: Color32 = Color32::from_rgb(58, 66, 62);
+
+enum Picture {
+    Coming(Receiver<Result<Image, upland_world::Error>>),
+    Ready(TextureHandle),
+    Failed(String),
+}
+
+/// A world's relief map, drawn once in the background and shown by [`Panel::map`].
 pub struct Chart {
-    image: egui::ColorImage,
-    texture: Option<TextureHandle>,
+    picture: Picture,
     /// The `[x, z]` of its north-west corner, and its size, in metres.
     corner: [f64; 2],
     extent: [f64; 2],
@@ -20,14 +31,36 @@ pub struct Chart {
 
 impl Chart {
     /// Of `area`, or of the whole map. `contours` is the metres between contour lines, if any are wanted.
-    pub fn new(world: &World, area: Option<upland_heightfield::Area>, contours: Option<f32>) -> Result<Self, Error> {
+    pub fn new(world: &World, area: Option<upland_heightfield::Area>, contours: Option<f32>) -> Self {
         let area = area.unwrap_or(world.terrain().layout().area());
-        let picture = world.relief_map(area, PIXELS, contours)?;
-        let image = egui::ColorImage::from_rgba_unmultiplied(
-            [picture.width() as usize, picture.height() as usize],
-            picture.pixels().as_flattened(),
-        );
-        Ok(Self { image, texture: None, corner: area.min, extent: [0, 1].map(|axis| area.max[axis] - area.min[axis]) })
+        let ((sender, receiver), world) = (channel(), world.clone());
+        // Nobody listens once the chart is dropped.
+        std::thread::spawn(move || _ = sender.send(world.relief_map(area, PIXELS, contours)));
+        let extent = [0, 1].map(|axis| area.max[axis] - area.min[axis]);
+        Self { picture: Picture::Coming(receiver), corner: area.min, extent }
+    }
+
+    fn paint(&mut self, painter: &Painter, rect: Rect) {
+        if let Picture::Coming(receiver) = &self.picture
+            && let Ok(outcome) = receiver.try_recv()
+        {
+            self.picture = outcome.map_or_else(
+                |error| Picture::Failed(error.to_string()),
+                |image| {
+                    let size = [image.width() as usize, image.height() as usize];
+                    let image = egui::ColorImage::from_rgba_unmultiplied(size, image.pixels().as_flattened());
+                    Picture::Ready(painter.ctx().load_texture("map", image, egui::TextureOptions::LINEAR))
+                },
+            );
+        }
+        let whole = Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0));
+        match &self.picture {
+            Picture::Ready(texture) => _ = painter.image(texture.id(), rect, whole, Color32::WHITE),
+            Picture::Coming(_) => _ = painter.rect_filled(rect, 0.0, BLANK),
+            Picture::Failed(why) => {
+                painter.text(rect.center(), Align2::CENTER_CENTER, why, FontId::proportional(15.0), INK);
+            }
+        }
     }
 }
 
@@ -58,10 +91,7 @@ impl Panel<'_> {
         let (context, extent) = (self.0.ctx().clone(), vec2(chart.extent[0] as f32, chart.extent[1] as f32));
         let scale = (context.content_rect().size() * share.clamp(0.05, 1.0) / extent).min_elem();
         let (response, painter) = self.0.allocate_painter((extent * scale).max(vec2(4.0, 4.0)), Sense::click());
-        let texture = chart
-            .texture
-            .get_or_insert_with(|| context.load_texture("map", chart.image.clone(), egui::TextureOptions::LINEAR));
-        painter.image(texture.id(), response.rect, Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0)), Color32::WHITE);
+        chart.paint(&painter, response.rect);
         let place = |[x, z]: [f64; 2]| {
             response.rect.min + vec2((x - chart.corner[0]) as f32, (z - chart.corner[1]) as f32) * scale
         };

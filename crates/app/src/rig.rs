@@ -13,6 +13,9 @@ use crate::Error;
 /// Metres that the camera keeps from the ground, so that its near plane stays clear.
 const CLEARANCE: f64 = 0.25;
 
+/// Metres of a camera's arm whose ground is loaded in the background. Beyond, it is mostly in the air.
+const NEAR_ARM: f64 = 100.0;
+
 /// Metres a second near the ground, and what each metre of height adds. Running makes it four times as fast.
 const FLYING_SPEED: f64 = 15.0;
 const FLYING_GAIN: f64 = 0.25;
@@ -102,11 +105,11 @@ impl CameraMode {
             Self::Follow => {
                 let way =
                     controls.direction() * (seconds * if controls.run { walker.run_speed } else { walker.walk_speed });
-                Ok(Follower::new(walker.eye_height()).eased(0.06).follow(
-                    terrain,
-                    pose.position + Vector3::new(way.x, 0.0, way.y),
-                    seconds,
-                )?)
+                let moved = pose.position + Vector3::new(way.x, 0.0, way.y);
+                if !is_loaded(terrain, moved) {
+                    return above(terrain, pose.position, CLEARANCE);
+                }
+                Ok(Follower::new(walker.eye_height()).eased(0.06).follow(terrain, moved, seconds)?)
             }
             Self::Fly => {
                 let height = pose.position.y - coarse_ground(terrain, pose.position)?.unwrap_or(pose.position.y);
@@ -120,7 +123,13 @@ impl CameraMode {
     }
 }
 
-/// The finest ground that is loaded, so that flying never waits.
+/// If the true ground there is not, this asks for it.
+fn is_loaded(terrain: &Terrain, at: Point3<f64>) -> bool {
+    let [x, z] = terrain.layout().clamp(at.x, at.z);
+    terrain.poll_ground_at(x, z).is_ready()
+}
+
+/// The finest ground that is loaded, so that a camera need not wait.
 fn coarse_ground(terrain: &Terrain, at: Point3<f64>) -> Result<Option<f64>, Error> {
     let layout = terrain.layout();
     for key in (0..=layout.root().level).filter_map(|level| layout.tile_at(level, at.x, at.z)) {
@@ -139,6 +148,9 @@ fn above(terrain: &Terrain, mut point: Point3<f64>, clearance: f64) -> Result<Po
 /// As far back from `pivot` as a small ball can go.
 fn behind(sim: &Simulation, pivot: Point3<f64>, pose: Pose, distance: f64) -> Result<Point3<f64>, Error> {
     let ray = Ray::new(pivot, -pose.forward()).limited_to(if distance > 0.0 { distance.min(1e6) } else { 0.0 });
+    if !(is_loaded(sim.terrain(), pivot) && is_loaded(sim.terrain(), ray.point_at(ray.length().min(NEAR_ARM)))) {
+        return above(sim.terrain(), ray.point_at(ray.length()), CLEARANCE);
+    }
     // The last stretch of a long arm is beyond the ball's range, and the ray covers it.
     let ray = sim.terrain().cast_ray(&ray)?.map_or(ray, |hit| ray.limited_to((hit.distance - CLEARANCE).max(0.0)));
     let hit = sim.physics().cast_shape(&Shape::ball(CLEARANCE)?, UnitQuaternion::identity(), &ray, |thing| {
