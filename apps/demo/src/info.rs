@@ -13,9 +13,10 @@ const PREVIEW_PIXELS: u32 = 1024;
 
 pub(crate) fn run(info: &Info) -> Outcome {
     let world = Progress::during("Reading", |_| info.world.open_quietly())?;
-    let (layout, provenance, walkable) = (world.terrain().layout(), world.provenance(), world.walkable_share()?);
+    let (layout, provenance) = (world.terrain().layout(), world.provenance());
+    let walkable = Progress::during("Measuring slopes", |_| world.walkable_share())?;
     if let Some(path) = &info.preview {
-        let map = world.relief_map(layout.area(), PREVIEW_PIXELS, None)?;
+        let map = Progress::during("Drawing", |_| world.relief_map(layout.area(), PREVIEW_PIXELS, None))?;
         write_atomically(path, world.inputs(), |out| write_png(&map, out))?;
     }
     let format = provenance.report.as_ref().map_or("Upland pack".into(), |report| report.format.to_string());

@@ -89,7 +89,7 @@ pub(crate) struct WorldOptions {
     /// The time of day, from 0 to 24 [default: 9.5]
     #[arg(long, allow_hyphen_values = true, help_heading = VIEW)]
     hour: Option<f32>,
-    /// For tiles, meshes, GPU buffers, trees and colliders [default: 320, or 112 in the simpler looks]
+    /// For tiles, meshes, GPU buffers, trees and colliders [default: 320, or 88 in the simpler looks]
     #[arg(long, value_name = "MIB", allow_hyphen_values = true, help_heading = VIEW)]
     memory: Option<u32>,
 }

@@ -1,12 +1,13 @@
 //! `upland probe` and `upland replay`, which print CSV.
 
-use std::io::{BufReader, BufWriter, Write};
+use std::io::{BufReader, BufWriter, IsTerminal, Write};
 
 use upland_app::formats::{Column, TableReader};
 use upland_app::heightfield::Ray;
 use upland_app::sim::{Outcome, Recording, Simulation};
 
 use crate::arguments::{Probe, Replay};
+use crate::progress::Progress;
 
 pub(crate) fn probe(probe: &Probe) -> Outcome {
     let world = probe.world.open()?;
@@ -54,10 +55,16 @@ pub(crate) fn replay(replay: &Replay) -> Outcome {
     let (mut sim, mut out) = (Simulation::new(replay.world.open()?)?, BufWriter::new(std::io::stdout().lock()));
     replay.edits.iter().try_for_each(|path| sim.load_edits(path))?;
     writeln!(out, "time,x,y,z,grounded,swimming")?;
-    recording.replay(&mut sim, |sim| -> Outcome {
+    let mut print = |sim: &Simulation| -> Outcome {
         let (feet, [grounded, swimming]) =
             (sim.player().position(), [sim.player().is_grounded(), sim.player().is_swimming()].map(u8::from));
         Ok(writeln!(out, "{:.6},{:.6},{:.6},{:.6},{grounded},{swimming}", sim.time(), feet.x, feet.y, feet.z)?)
-    })?;
+    };
+    if std::io::stdout().is_terminal() {
+        // The rows themselves show the progress.
+        recording.replay(&mut sim, &mut print)?;
+    } else {
+        Progress::during("Replaying", |_| recording.replay(&mut sim, &mut print))?;
+    }
     Ok(out.flush()?)
 }
