@@ -142,6 +142,46 @@ fn a_projection_file_gives_the_units() {
     assert_eq!((map.layout().cell_size(), map.report().height_span), ([0.762; 2], [0.75, 2.5]));
 }
 
+/// One of the files of `gdal/make.sh`.
+fn from_gdal(name: &str) -> Vec<u8> {
+    std::fs::read(format!("{}/tests/gdal/{name}.tif", env!("CARGO_MANIFEST_DIR"))).unwrap()
+}
+
+const US_FOOT: f64 = 1200.0 / 3937.0;
+
+/// Each file's name, its cells in metres, and the scale and offset of its samples.
+const GEOTIFFS: [(&str, [f64; 2], [f64; 2]); 10] = [
+    ("lzw-strips", [2.0; 2], [1.0, 0.0]),
+    ("lzw-float-tiles", [2.0; 2], [1.0, 0.0]),
+    ("deflate-big-endian", [2.0; 2], [1.0, 0.0]),
+    ("zstd-bigtiff", [2.0; 2], [1.0, 0.0]),
+    ("packbits-overviews", [2.0; 2], [1.0, 0.0]),
+    ("south-up", [2.0; 2], [1.0, 0.0]),
+    ("scaled", [2.0; 2], [0.5, 1000.0]),
+    // Both lie at 60 degrees north. Web Mercator is defined on a sphere.
+    ("degrees", [55.80, 111.41], [1.0, 0.0]),
+    ("mercator", [5.0; 2], [1.0, 0.0]),
+    ("feet", [2.0 * US_FOOT; 2], [US_FOOT, 0.0]),
+];
+
+#[test]
+fn geotiffs_from_gdal_give_true_metres_however_they_are_stored() {
+    for (name, cells, [scale, offset]) in GEOTIFFS {
+        let map = read(name, &from_gdal(name), |_| ()).unwrap();
+        let (size, heights) = (map.layout().cell_size(), heights(&map));
+        assert!((0..2).all(|axis| (size[axis] / cells[axis] - 1.0).abs() < 1e-3), "{name}: {size:?}");
+        assert_eq!((heights.len(), map.report().voids), (480, 1), "{name}");
+        for [column, row] in (0..480).map(|at| [at % 24, at / 24]) {
+            let found = heights[if name == "south-up" { 19 - row } else { row } * 24 + column];
+            let expected = ((column * 7 + row * row) as f64 - 100.0) * scale + offset;
+            let slack = if [column, row] == [4, 4] { 2.0 } else { 1e-4 };
+            assert!((f64::from(found) - expected).abs() < slack, "{name}: {found} at {column}, {row}");
+        }
+    }
+    let refusal = read("a.tif", &from_gdal("lerc"), |_| ()).unwrap_err().to_string();
+    assert!(refusal.contains("LERC") && refusal.contains("gdal_translate"), "{refusal}");
+}
+
 #[test]
 fn a_folder_of_tiles_is_one_map_with_sea_where_one_is_missing() {
     let (folder, mut options) = (tempfile::tempdir().unwrap(), Options::default());
@@ -239,11 +279,12 @@ static SAMPLES: std::sync::LazyLock<Vec<(&str, Vec<u8>)>> = std::sync::LazyLock:
         model(),
     ];
     let all = pictures.map(|format| picture(format, |x, y| [(x * y) as u8; 3])).into_iter().chain(others);
+    let all = all.chain(GEOTIFFS.map(|(name, ..)| from_gdal(name)));
     all.map(|bytes| ("a", bytes)).chain([("a.r32", exported(HeightFormat::R32))]).collect()
 });
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 3000, rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig { cases: 6000, rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
     fn a_cut_or_mutated_file_gives_an_error_or_finite_ground(
