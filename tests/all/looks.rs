@@ -1,32 +1,15 @@
-//! Pictures against references, and each effect of the rich look against its absence.
+//! Pictures against references, and against the same views drawn another way.
 
 use upland_app::formats::{read_texture, write_atomically, write_png};
 use upland_app::mesh::{Image, Loading};
 use upland_app::prelude::*;
 use upland_app::scene::Content;
 use upland_app::world::settings::{Look, Quality};
-use upland_app::world::{Art, BuiltIn, Noise, Settings};
+use upland_app::world::{Noise, Settings};
 use upland_app::{Pose, Studio, offscreen_renderer};
 
 use crate::in_project;
-
-fn studio(world: &World, pose: Pose) -> Outcome<Studio> {
-    let mut studio = Studio::new(offscreen_renderer()?, world)?;
-    studio.renderer.resize([320, 180])?;
-    studio.set_pose(pose)?;
-    Ok(studio)
-}
-
-fn picture(studio: &mut Studio) -> Outcome<Image> {
-    studio.draw(Loading::Wait)?;
-    Ok(studio.renderer.read_picture()?)
-}
-
-/// Out of 255.
-fn difference(a: &Image, b: &Image) -> f64 {
-    let parts = a.pixels().as_flattened().iter().zip(b.pixels().as_flattened());
-    parts.map(|(a, b)| f64::from(a.abs_diff(*b))).sum::<f64>() / (3 * a.pixels().len()) as f64
-}
+use crate::pictures::{difference, from_middle, picture, studio, valley};
 
 /// Set `UPLAND_BLESS` to take the pictures as the new references, and then look at them.
 #[test]
@@ -48,84 +31,6 @@ fn each_look_matches_its_reference() -> Outcome {
         let difference = difference(&picture.resized(160, 90), &read_texture(&std::fs::read(path)?)?.resized(160, 90));
         assert!(difference < 2.0, "{name} differs by {difference}");
     }
-    Ok(())
-}
-
-/// A plain at 10 m, with a wall of a mountain 2 km east of its middle.
-fn valley(text: &str) -> Outcome<World> {
-    let ground = Heightfield::from_fn(Layout::new(1025, 257, [8.0; 2])?, |x, _| {
-        10.0 + (900.0 - (x as f32 - 800.0).abs() * 18.0).max(0.0)
-    })?;
-    Ok(World::new(ground.into(), Settings::from_toml(format!("[view]\nquality = 'low'\n{text}").as_bytes())?)?)
-}
-
-fn from_middle(height: f64, yaw_degrees: f64, pitch_degrees: f64) -> Pose {
-    Pose::new([4096.0, height, 1024.0], yaw_degrees.to_radians(), pitch_degrees.to_radians())
-}
-
-fn mean(text: &str, pose: Pose) -> Outcome<[f32; 4]> {
-    Ok(picture(&mut studio(&valley(text)?, pose)?)?.resized(1, 1).sample([0.5; 2]))
-}
-
-#[test]
-fn a_far_mountain_shadows_the_valley_at_a_low_sun() -> Outcome {
-    let [morning, evening] = ["hour = 7.4", "hour = 16.6"].map(|hour| mean(hour, from_middle(60.0, 0.0, -90.0)));
-    assert!(morning?[1] < 0.85 * evening?[1]);
-    Ok(())
-}
-
-#[test]
-fn cliffs_are_rock_water_is_blue_and_far_woods_are_canopy() -> Outcome {
-    let (down, cliff) = (from_middle(60.0, 0.0, -90.0), Pose::new([5950.0, 300.0, 1024.0], -90f64.to_radians(), 0.0));
-    let (grass, rock, sea) =
-        (mean("hour = 14", down)?, mean("hour = 14", cliff)?, mean("hour = 14\n[water]\nlevel = 30", down)?);
-    assert!(
-        grass[1] > 1.6 * grass[2] && rock[1] < 1.15 * rock[2] && sea[2] > sea[1] && sea[1] > sea[0],
-        "{grass:?} {rock:?} {sea:?}"
-    );
-    let [bare, wooded] = ["", "[[foliage]]\ngrows = 'everywhere'"]
-        .map(|foliage| mean(&format!("fov = 40\n{foliage}"), from_middle(1500.0, 0.0, -90.0)));
-    assert!(wooded?[1] < 0.9 * bare?[1]);
-    Ok(())
-}
-
-#[test]
-fn each_effect_changes_the_picture() -> Outcome {
-    type Effect = (&'static str, fn(&mut upland_app::scene::Daylight));
-    let effects: [Effect; _] = [
-        ("shadows", |daylight| daylight.shadow_range = 0.0),
-        ("clouds", |daylight| daylight.clouds = 0.0),
-        ("haze", |daylight| daylight.visibility = 1e9),
-        ("wind", |daylight| daylight.wind = 0.0),
-        ("mist", |daylight| daylight.edges = None),
-    ];
-    let world = valley("hour = 11\nwind = 4\nvisibility = 3000\n[[foliage]]\ngrows = 'everywhere'\ndensity = 25")?;
-    let mut studio = studio(&world, from_middle(26.0, -55.0, -5.0))?;
-    let (whole, daylight) = (picture(&mut studio)?, studio.scene.daylight.clone());
-    assert_eq!(difference(&whole, &picture(&mut studio)?), 0.0);
-    for (name, remove) in effects {
-        studio.scene.daylight.clone_from(&daylight);
-        studio.scene.daylight.iter_mut().for_each(remove);
-        let difference = difference(&whole, &picture(&mut studio)?);
-        assert!(difference > 0.05, "{name} makes a difference of {difference}");
-    }
-    Ok(())
-}
-
-#[test]
-fn a_mask_places_a_layer_and_a_colour_map_is_draped_over_all() -> Outcome {
-    let folder = tempfile::tempdir()?;
-    let [mask, photo] = ["mask.png", "photo.png"].map(|name| folder.path().join(name).display().to_string());
-    write_atomically(&mask, &[], |out| {
-        write_png(&Image::from_fn(64, 8, |x, _| [if x < 32 { 255 } else { 0 }; 4]), out)
-    })?;
-    write_atomically(&photo, &[], |out| write_png(&Image::from_fn(4, 4, |_, _| [200, 20, 20, 255]), out))?;
-    let world = valley(&format!("[[terrain.layers]]\n[[terrain.layers]]\ntexture = 'builtin:snow'\nmask = '{mask}'"))?;
-    assert_eq!(world.settings().terrain.layers[1].texture, Art::BuiltIn(BuiltIn::Snow));
-    let halves = picture(&mut studio(&world, from_middle(600.0, 0.0, -90.0))?)?;
-    assert!(halves.pixel(20, 90)[2] > 200 && halves.pixel(300, 90)[2] < 120);
-    let draped = mean(&format!("[terrain]\ncolor_map = '{photo}'"), from_middle(12.0, 0.0, -60.0))?;
-    assert!(draped[0] > 3.0 * draped[1]);
     Ok(())
 }
 
@@ -171,21 +76,8 @@ fn a_texture_keeps_its_mipmaps_from_near_ground_to_far() -> Outcome {
     let text = format!("[view]\nlook = 'plain'\n[[terrain.layers]]\ntexture = '{}'\ntile = 16", path.display());
     let world = World::new(ground.into(), Settings::from_toml(text.as_bytes())?)?;
     let difference = from_the_drivers_own(&mut studio(&world, Pose::new([256.0, 25.0, 400.0], 0.0, -0.6))?)?;
-    assert!(difference < 3.0, "{difference}");
-    Ok(())
-}
-
-#[test]
-fn a_shore_seen_from_the_air_follows_the_true_ground_and_not_its_mesh() -> Outcome {
-    let beach = |x: u32, z: u32| (x as f32 - 128.0) * 0.02 + 0.3 * (z as f32 / 5.0).sin();
-    let ground = Heightfield::from_fn(Layout::new(257, 257, [4.0; 2])?, beach)?;
-    let [simplified, fine] = [2.0, 0.05].map(|pixels| {
-        let settings = Settings::from_toml(format!("[water]\n[view]\npixel_error = {pixels}\nfov = 30").as_bytes())?;
-        let world = World::new(ground.clone().into(), settings)?;
-        picture(&mut studio(&world, Pose::new([512.0, 500.0, 512.0], 0.0, -90f64.to_radians()))?)
-    });
-    let difference = difference(&simplified?, &fine?);
-    assert!(difference < 1.0, "{difference}");
+    // Stark checks differ by 3 through filtering alone, and by over 30 with the wrong mipmaps.
+    assert!(difference < 6.0, "{difference}");
     Ok(())
 }
 

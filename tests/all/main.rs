@@ -4,12 +4,18 @@
 #[cfg(target_os = "linux")]
 mod appearance;
 mod commands;
+#[cfg(target_os = "linux")]
+mod effects;
 mod layering;
 #[cfg(target_os = "linux")]
 mod looks;
 #[cfg(target_os = "linux")]
 mod one_surface;
+#[cfg(target_os = "linux")]
+mod pictures;
 mod playing;
+#[cfg(target_os = "linux")]
+mod props;
 mod stored;
 #[cfg(target_os = "linux")]
 mod window;

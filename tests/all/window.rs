@@ -34,9 +34,39 @@ fn eventually<T>(what: &str, mut attempt: impl FnMut() -> Option<T>) -> T {
 struct Desk<'a> {
     display: String,
     folder: &'a Path,
+    _server: Running,
 }
 
-impl Desk<'_> {
+impl<'a> Desk<'a> {
+    fn new(folder: &'a Path) -> Self {
+        let server = Command::new("Xvfb")
+            .args(["-displayfd", "1", "-screen", "0", "800x600x24"])
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn();
+        let (mut server, mut number) =
+            (Running(server.expect("Xvfb is needed: run `cargo xtask test`")), String::new());
+        BufReader::new(server.0.stdout.take().unwrap()).read_line(&mut number).unwrap();
+        Self { display: format!(":{}", number.trim()), folder, _server: server }
+    }
+
+    /// Walks in a world of these settings, recording to `walk.csv`. Also gives the window's id.
+    fn start(&self, settings: &str) -> (Running, String) {
+        std::fs::write(self.folder.join("world.toml"), settings).unwrap();
+        let mut command = upland();
+        command.args([".", "--size", "400x300", "--record", "walk.csv"]).current_dir(self.folder);
+        let game = Running(command.env("DISPLAY", &self.display).spawn().unwrap());
+        let window = eventually("the window", || {
+            Some(self.act("search --onlyvisible --name Upland")).filter(|id| !id.is_empty())
+        });
+        self.act(&format!("windowfocus --sync {window} mousemove 390 200"));
+        (game, window)
+    }
+
+    fn recording(&self) -> Recording {
+        Recording::read(&std::fs::read(self.folder.join("walk.csv")).unwrap()).unwrap()
+    }
+
     fn act(&self, words: &str) -> String {
         let output = Command::new("xdotool")
             .args(words.split(' '))
@@ -64,35 +94,28 @@ impl Desk<'_> {
     }
 }
 
+fn plain_world() -> String {
+    format!("[terrain]\nheightmap = '{}'\n[view]\nlook = 'plain'\n", in_project("assets/classic/height.png").display())
+}
+
+#[test]
+fn an_interrupted_walk_is_saved() {
+    let folder = tempfile::tempdir().unwrap();
+    let desk = Desk::new(folder.path());
+    let (mut game, _) = desk.start(&plain_world());
+    let first = desk.screenshot();
+    desk.act("click 1 keydown w");
+    eventually("a step", || (desk.screenshot() != first).then_some(()));
+    assert!(Command::new("sh").arg("-c").arg(format!("kill -INT {}", game.0.id())).status().unwrap().success());
+    assert!(eventually("the exit", || game.0.try_wait().unwrap()).success());
+    assert!(desk.recording().start().is_some());
+}
+
 #[test]
 fn the_window_walks_looks_resizes_reloads_and_quits() {
-    let server = Command::new("Xvfb")
-        .args(["-displayfd", "1", "-screen", "0", "800x600x24"])
-        .stdout(Stdio::piped())
-        .stderr(Stdio::null())
-        .spawn();
-    let (mut server, mut number) = (Running(server.expect("Xvfb is needed: run `cargo xtask test`")), String::new());
-    BufReader::new(server.0.stdout.take().unwrap()).read_line(&mut number).unwrap();
     let folder = tempfile::tempdir().unwrap();
-    let (desk, settings) =
-        (Desk { display: format!(":{}", number.trim()), folder: folder.path() }, folder.path().join("world.toml"));
-    let text = format!(
-        "[terrain]\nheightmap = '{}'\n[view]\nlook = 'plain'\n",
-        in_project("assets/classic/height.png").display()
-    );
-    std::fs::write(&settings, &text).unwrap();
-    let mut game = Running(
-        upland()
-            .args([".", "--size", "400x300", "--record", "walk.csv"])
-            .current_dir(folder.path())
-            .env("DISPLAY", &desk.display)
-            .spawn()
-            .unwrap(),
-    );
-
-    let window =
-        eventually("the window", || Some(desk.act("search --onlyvisible --name Upland")).filter(|id| !id.is_empty()));
-    desk.act(&format!("windowfocus --sync {window} mousemove 390 200"));
+    let (desk, settings, text) = (Desk::new(folder.path()), folder.path().join("world.toml"), plain_world());
+    let (mut game, window) = desk.start(&text);
     let first = desk.screenshot();
     desk.act("click 1 keydown w keydown shift");
     desk.screenshot();
@@ -111,7 +134,7 @@ fn the_window_walks_looks_resizes_reloads_and_quits() {
     desk.act("key ctrl+q");
     assert!(eventually("the exit", || game.0.try_wait().unwrap()).success());
 
-    let recording = Recording::read(&std::fs::read(folder.path().join("walk.csv")).unwrap()).unwrap();
+    let recording = desk.recording();
     let yaws: Vec<f64> = recording
         .controls()
         .filter(|controls| controls.forward == 1.0 && controls.run)

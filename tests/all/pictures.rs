@@ -1,0 +1,36 @@
+//! Small pictures of small worlds, for the tests that look at them.
+
+use upland_app::mesh::{Image, Loading};
+use upland_app::prelude::*;
+use upland_app::world::Settings;
+use upland_app::{Pose, Studio, offscreen_renderer};
+
+pub(crate) fn studio(world: &World, pose: Pose) -> Outcome<Studio> {
+    let mut studio = Studio::new(offscreen_renderer()?, world)?;
+    studio.renderer.resize([320, 180])?;
+    studio.set_pose(pose)?;
+    Ok(studio)
+}
+
+pub(crate) fn picture(studio: &mut Studio) -> Outcome<Image> {
+    studio.draw(Loading::Wait)?;
+    Ok(studio.renderer.read_picture()?)
+}
+
+/// Out of 255.
+pub(crate) fn difference(a: &Image, b: &Image) -> f64 {
+    let parts = a.pixels().as_flattened().iter().zip(b.pixels().as_flattened());
+    parts.map(|(a, b)| f64::from(a.abs_diff(*b))).sum::<f64>() / (3 * a.pixels().len()) as f64
+}
+
+/// A plain at 10 m, with a wall of a mountain 2 km east of its middle.
+pub(crate) fn valley(text: &str) -> Outcome<World> {
+    let ground = Heightfield::from_fn(Layout::new(1025, 257, [8.0; 2])?, |x, _| {
+        10.0 + (900.0 - (x as f32 - 800.0).abs() * 18.0).max(0.0)
+    })?;
+    Ok(World::new(ground.into(), Settings::from_toml(format!("[view]\nquality = 'low'\n{text}").as_bytes())?)?)
+}
+
+pub(crate) fn from_middle(height: f64, yaw_degrees: f64, pitch_degrees: f64) -> Pose {
+    Pose::new([4096.0, height, 1024.0], yaw_degrees.to_radians(), pitch_degrees.to_radians())
+}
