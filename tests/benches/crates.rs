@@ -9,7 +9,7 @@ use rapier3d::parry::query::RayCast;
 use rapier3d::parry::utils::Array2;
 use rapier3d::prelude as rapier;
 use upland_app::formats::{Heightmap, Options};
-use upland_app::heightfield::History;
+use upland_app::heightfield::{History, Procedural};
 use upland_app::mesh::{Effort, simplify};
 use upland_app::physics::{Physics, WalkerSettings};
 use upland_app::prelude::*;
@@ -189,15 +189,18 @@ fn game(criterion: &mut Criterion, map: Heightfield) -> Outcome {
         bench.iter(|| turns.next().map(|&[from, to]| upland_app::sim::navigator(&world).route(from, to)))
     });
 
-    let mut centres = points(64, 8000.0).into_iter().cycle();
-    group.bench_function("crater of 20 m radius", |bench| {
-        bench.iter(|| {
-            centres.next().map(|centre| {
-                History::default()
-                    .apply(&world.terrain().unedited(), &Edit::Crater { centre, radius: 20.0, depth: 5.0 })
-            })
+    let dunes = |x: f64, z: f64| 10.0 * ((x + z) / 50.0).sin() as f32;
+    let vast = Terrain::new(Procedural::new(Layout::new(500_001, 500_001, [2.0; 2])?, dunes, |_| 20.0));
+    for (name, terrain) in [("crater of 20 m radius", world.terrain()), ("the same on 1000 km", &vast)] {
+        let mut centres = points(64, 8000.0).into_iter().cycle();
+        group.bench_function(name, |bench| {
+            bench.iter(|| {
+                centres.next().map(|centre| {
+                    History::default().apply(&terrain.unedited(), &Edit::Crater { centre, radius: 20.0, depth: 5.0 })
+                })
+            });
         });
-    });
+    }
     Ok(())
 }
 

@@ -100,10 +100,10 @@ fn walk(arguments: &[OsString]) -> Result<()> {
 }
 
 fn test() -> Result<()> {
-    system::require(&[system::OPENGL, system::WINDOWS, system::TESTING])?;
+    system::require(&[system::OPENGL, system::WINDOWS, system::TESTING, system::GAMEPADS])?;
     run(&mut cargo("fmt --all --check"))?;
     run(&mut cargo("check --workspace --locked"))?;
-    run(&mut cargo("clippy --workspace --all-targets -- -D warnings"))?;
+    run(&mut cargo("clippy --workspace --all-targets --all-features -- -D warnings"))?;
     run(&mut cargo("clippy -p upland-formats --no-default-features -- -D warnings"))?;
     run(cargo("doc --workspace --no-deps").env("RUSTDOCFLAGS", "-D warnings"))?;
     run(&mut cargo("test --workspace"))

@@ -24,6 +24,7 @@ pub(crate) const WINDOWS: Need = Need(
     ],
 );
 pub(crate) const TESTING: Need = Need("Xvfb and xdotool", &["xvfb", "xauth", "xdotool"]);
+pub(crate) const GAMEPADS: Need = Need("libudev and pkg-config", &["libudev-dev", "pkg-config"]);
 pub(crate) const PEERS: Need = Need(
     "a C++ compiler, Irrlicht, GDAL and Python",
     &["g++", "libirrlicht-dev", "libpng-dev", "libgl-dev", "libx11-dev", "gdal-bin", "python3-venv", "python3-dev"],
