@@ -29,16 +29,11 @@ vec3 lamplight(vec3 position, vec3 normal) {
     return light;
 }
 
-#if WhiteLight
-#define as_light(color) color.rrr
-#else
-#define as_light(color) color
-#endif
-
-// The light at a point of terrain, in cells, from what sunlit.rs bakes. `pixel` is 1 over its size.
-vec3 sunlit(sampler2D baked, vec2 cell, float pixel) {
-    vec4 corners = textureLod(baked, cell * pixel, 0.0);
+// The light at a point of terrain, in cells, from what sunlit.rs bakes. A power of two scales
+// exactly, so the sampler and the shader agree on the cell.
+float sunlit(sampler2D baked, vec2 cell) {
+    vec4 corners = textureLod(baked, cell / 128.0, 0.0);
     vec2 across = cell - floor(cell), sides = mix(corners.xy, corners.zw, across.y);
-    return u_ambient + u_light0[0].rgb * mix(sides.x, sides.y, across.x);
+    return mix(sides.x, sides.y, across.x);
 }
 #endif

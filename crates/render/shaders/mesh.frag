@@ -8,7 +8,7 @@ SHADED in vec4 v_color;
 in vec3 v_position;
 #if Dot
 flat in vec4 v_stretch_shift;
-flat in vec4 v_level;
+flat in vec4 v_level;  // The middle and size of its picture.
 #else
 in vec2 v_uv;
 #endif
@@ -24,9 +24,11 @@ SHADED in vec3 v_normal;
 void main() {
 #if Dot
     vec2 off_middle = (gl_PointCoord - 0.5) * v_stretch_shift.xy + v_stretch_shift.zw;
-    vec2 v_uv = v_level.xy + v_level.zw * (off_middle + 0.5);
+    vec2 v_uv = v_level.xy + v_level.zw * off_middle;
 #endif
-#if Daylit && Instanced
+#if BareCutOut
+    vec4 color = textured(vec4(1.0), in_texture(v_uv));
+#elif Daylit && Instanced
     vec4 color = textured(vec4(1.0, 1.0, 1.0, v_color.a), in_texture(v_uv));
 #else
     vec4 color = textured(v_color, in_texture(v_uv));
@@ -35,7 +37,9 @@ void main() {
 #if Dot
     is_hidden = max(abs(off_middle.x), abs(off_middle.y)) > 0.5;
 #endif
-#if CutOut
+#if BareCutOut
+    is_hidden = is_hidden || color.a < 0.4999;
+#elif CutOut
     is_hidden = is_hidden || color.a < u_threshold;
 #endif
 #if Dissolve

@@ -83,13 +83,13 @@ void main() {
     float pixels = height * length(u_model[1].xyz) * u_focal / (u_to_clip * middle).w;
 #endif
 #if LevelPerTree
-    vec4 level = atlas_level(u_atlas, floatBitsToInt(u_texels / abs(pixels)), 0.0, false);
+#define in_level(uv) atlas_place(u_atlas, floatBitsToInt(u_texels / abs(pixels)), 0.0, false, uv)
 #else
-    vec4 level = vec4(0.0, 0.0, 1.0, 1.0);
+#define in_level(uv) uv
 #endif
 #if Dot
     // The picture fills the middle of the point, and is shorter when seen from above.
-    v_level = level;
+    v_level = vec4(in_level(vec2(0.5)), in_level(vec2(1.0)) - in_level(vec2(0.0)));
     // Of two crossed cards, the one that is turned more to the eye gives the outline.
     vec2 aslant = abs(mat2(turn, -turn.y, turn.x) * vec2(-sin(yaw_tint_shade.x), cos(yaw_tint_shade.x)));
     float width = u_faces_eye ? u_width : u_width * max(aslant.x, aslant.y);
@@ -102,7 +102,7 @@ void main() {
     gl_Position.xy = max(abs(shift.x), abs(shift.y)) < 0.5 ? kept * gl_Position.w : gl_Position.xy;
     v_stretch_shift = vec4(gl_PointSize / size, shift.x, -shift.y);
 #else
-    v_uv = level.xy + level.zw * uv;
+    v_uv = in_level(uv);
 #endif
 
 #if Lit

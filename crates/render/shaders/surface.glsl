@@ -5,15 +5,16 @@ out vec4 o_color;
 vec2 in_atlas(mat3 atlas, vec2 uv, float band, bool blends, bool repeats) {
     vec2 pixels = uv * atlas[0].xy;
     ivec2 steps = max(floatBitsToInt(abs(dFdx(pixels))), floatBitsToInt(abs(dFdy(pixels))));
-    vec4 level = atlas_level(atlas, max(steps.x, steps.y), band, blends);
-    return level.xy + level.zw * (repeats ? uv - floor(uv) : clamp(uv, 0.0, 1.0));
+    return atlas_place(atlas, max(steps.x, steps.y), band, blends, repeats ? uv - floor(uv) : clamp(uv, 0.0, 1.0));
 }
 
 #if Textured
 uniform sampler2D u_texture;
 uniform vec3 u_blend_color;
 
-#if Atlas && !LevelPerTree
+#ifdef KNOWN_ATLAS
+#define in_texture(uv) in_atlas(KNOWN_ATLAS, uv, 0.0, Blends > 0, Repeats > 0)
+#elif Atlas && !LevelPerTree
 uniform mat3 u_atlas;
 #define in_texture(uv) in_atlas(u_atlas, uv, 0.0, Blends > 0, Repeats > 0)
 #else
@@ -66,7 +67,7 @@ uniform sampler2D u_noise;
 #if NoiseAtlas
 uniform mat3 u_noise_atlas;
 #define noise_at(uv) texture(u_noise, in_atlas(u_noise_atlas, uv, 0.0, false, true))
-#define finest_noise_at(uv) texture(u_noise, (fract(uv) - vec2(0.0, 2.0)) * u_noise_atlas[1].xy + u_noise_atlas[2].xy)
+#define finest_noise_at(uv) texture(u_noise, atlas_place(u_noise_atlas, 0, 0.0, false, fract(uv)))
 #else
 #define noise_at(uv) texture(u_noise, uv)
 #define finest_noise_at(uv) textureLod(u_noise, uv, 0.0)

@@ -8,7 +8,6 @@ in vec4 v_paint;
 in vec3 v_light;
 #else
 in vec2 v_cell;
-flat in float v_paint_pixel;
 uniform sampler2D u_paint;
 #define v_paint texture(u_paint, v_paint_uv)
 #endif
@@ -29,10 +28,12 @@ void main() {
     normal = normalize(u_normals * normal);
 #endif
 #endif
-#if Lit && Dense
-    color.rgb = min(color.rgb * as_light(v_light), 1.0);
+#if Sunlit && Dense
+    color.rgb = v_light.rrr;
 #elif Sunlit
-    color.rgb = min(color.rgb * as_light(sunlit(u_paint, v_cell, v_paint_pixel)), 1.0);
+    color.rgb = vec3(sunlit(u_paint, v_cell));
+#elif Lit && Dense
+    color.rgb = min(color.rgb * v_light, 1.0);
 #elif Lit
     color.rgb = min(color.rgb * lamplight(v_position, normal), 1.0);
 #endif

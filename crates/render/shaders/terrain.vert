@@ -19,7 +19,6 @@ out vec3 v_light;
 #else
 uniform sampler2D u_paint;
 out vec2 v_cell;
-flat out float v_paint_pixel;
 #endif
 
 void main() {
@@ -36,13 +35,11 @@ void main() {
     v_position = (u_model * vec4(local, 1.0)).xyz;
 #if Sunlit
     vec2 cell = clamp(v_paint_uv * u_paint_samples - 0.5, vec2(0.001), u_paint_samples - 1.001);
-    float pixel = 1.0 / float(textureSize(u_paint, 0).x);
 #endif
 #if Sunlit && Dense
-    v_light = sunlit(u_paint, cell, pixel);
+    v_light = vec3(sunlit(u_paint, cell));
 #elif Sunlit
     v_cell = cell;
-    v_paint_pixel = pixel;
 #elif Dense && Lit
     v_light = lamplight(v_position, normalize(u_normals * (v_paint.xyz * 2.0 - 1.0)));
 #endif

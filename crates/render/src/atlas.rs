@@ -1,6 +1,6 @@
 //! Mipmapping in one plain fetch, for software rasterisers, where the built-in kind costs two or three.
 //!
-//! An image's levels lie one under another in a band of a picture, each with a border for filtering.
+//! Levels lie one under another in a picture. Each has one or more bands, with a border for filtering.
 //! Further bands hold other images, or for trilinear filtering the same one, each blended a step more
 //! towards the next level. A narrow picture keeps a fetch's pixels close in memory. `atlas.glsl` reads it.
 
@@ -23,7 +23,7 @@ const MAX_STACK: u32 = 4096;
 /// already filtered. One of its pixels then serves, where filtering would gather four.
 pub(crate) const OVERSAMPLING: u32 = 4;
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Atlas {
     /// Of the first level; powers of two.
     size: [u32; 2],
@@ -63,9 +63,14 @@ impl Atlas {
         (self.size[0].min(self.size[1]) / self.oversampling()).ilog2()
     }
 
+    /// The row of a band's upper border.
+    fn top(self, level: u32, band: u32) -> usize {
+        let height = self.size[1] >> level;
+        (2 * self.bands * (self.size[1] - height + level) + band * (height + 2)) as usize
+    }
+
     fn extent(self) -> [u32; 2] {
-        let ([width, height], last) = (self.size, self.last_level());
-        [width + 2, self.bands * (2 * height - (height >> last) + 2 * (last + 1))]
+        [self.size[0] + 2, self.top(self.last_level(), self.bands) as u32]
     }
 
     /// The first level's pixels, less any oversampling, to each unit of a mesh with this [`uv_density`].
@@ -75,15 +80,19 @@ impl Atlas {
         (!self.blends).then(|| (pixels * uv_density).sqrt() / self.oversampling() as f32)
     }
 
-    /// As `atlas.glsl` takes it.
     pub(crate) fn uniform(self) -> UniformValue<'static> {
+        UniformValue::Mat3(self.matrix())
+    }
+
+    /// As `atlas.glsl` takes it.
+    pub(crate) fn matrix(self) -> [[f32; 3]; 3] {
         let ([width, height], [x, y]) = (self.size.map(|side| side as f32), self.extent().map(|side| side as f32));
         let oversampling = self.oversampling() as f32;
-        UniformValue::Mat3([
+        [
             [width / oversampling, height / oversampling, (1 << self.last_level()) as f32],
             [width / x, height / y, 2.0 / y],
-            [x.recip(), (1.0 + 2.0 * height) / y, (self.bands as f32).recip()],
-        ])
+            [x.recip(), (1.0 + 2.0 * height * self.bands as f32) / y, self.bands as f32],
+        ]
     }
 
     /// `mipmaps` makes an image's levels.
@@ -94,8 +103,8 @@ impl Atlas {
     ) -> Result<Image, upland_mesh::Error> {
         let ([width, height], [atlas_width, atlas_height]) = (self.size, self.extent());
         let mut pixels = vec![[0; 4]; (atlas_width * atlas_height) as usize];
-        let mut bands = pixels.chunks_mut((atlas_width * atlas_height / self.bands) as usize);
-        for image in images {
+        let blends = if self.blends { BLENDS } else { 1 };
+        for (first_band, image) in (0..self.bands).step_by(blends as usize).zip(images) {
             let mut levels = mipmaps(image);
             if [image.width(), image.height()] != self.size {
                 let first = levels.iter().find(|level| level.width() < 2 * width && level.height() < 2 * height);
@@ -106,10 +115,10 @@ impl Atlas {
             let pairs: Vec<_> = (0..=self.last_level())
                 .map(|level| (sized(level, level), self.blends.then(|| sized(self.last_level().min(level + 1), level))))
                 .collect();
-            for (blend, band) in (0..if self.blends { BLENDS } else { 1 }).zip(bands.by_ref()) {
-                let mut lines = band.chunks_mut(atlas_width as usize);
-                for (own, next) in &pairs {
-                    for (y, line) in (-1..=own.height() as i32).zip(&mut lines) {
+            for (level, (own, next)) in (0..).zip(&pairs) {
+                for blend in 0..blends {
+                    let lines = pixels.chunks_mut(atlas_width as usize).skip(self.top(level, first_band + blend));
+                    for (y, line) in (-1..=own.height() as i32).zip(lines) {
                         for (x, out) in (-1..=own.width() as i32).zip(line) {
                             let own = self.pixel(own, x, y);
                             *out = next

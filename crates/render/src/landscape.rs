@@ -15,6 +15,7 @@ use crate::meshes::normal_matrix;
 use crate::outdoors::{Outdoors, PERIOD};
 use crate::pass::{Pass, Uniform};
 use crate::programs::{Feature, Shader, Variant};
+use crate::sunlit;
 
 /// Paint is sharpened with noise out to this many cells for each metre of the detail range.
 const SHARP_CELLS: f64 = 1.4;
@@ -58,7 +59,7 @@ impl Pass<'_> {
             let uv = [x.recip(), z.recip(), (origin.x / x) % 2.0, (origin.z / z) % 2.0];
             let own = [("u_texture_uv", Vec4(uv.map(|term| term as f32)))];
             let variant = (material.variant.with(Feature::Moved, is_moved).with(Feature::Dense, is_dense))
-                .with(Feature::Sunlit, sun.is_some())
+                .with(Feature::Sunlit, sun.is_some() && patch.paint.images().first().is_some_and(sunlit::fits))
                 .with(Feature::Water, water.is_some());
             let is_primed = primed.replace((variant, is_far)) == Some((variant, is_far));
             let once: [&[Uniform]; 2] = if is_primed { [&[], &[]] } else { [material.values(), &normals] };

@@ -15,6 +15,7 @@ use crate::atlas::Atlas;
 use crate::pass::{Pass, Uniform};
 use crate::programs::{Feature, Shader, Variant};
 use crate::resources::Levels;
+use crate::sunlit::Sun;
 
 const LIGHTS: [&str; 8] =
     ["u_light0", "u_light1", "u_light2", "u_light3", "u_light4", "u_light5", "u_light6", "u_light7"];
@@ -69,10 +70,17 @@ impl Material {
         self.texture.as_ref().map(|(texture, sampler)| ("u_texture", UniformValue::Texture2d(texture, Some(*sampler))))
     }
 
-    /// The way to its light, if it has just one and that is a sun.
-    pub(crate) fn lone_sun(&self) -> Option<[f32; 3]> {
-        let (Mat4([_, [x, y, z, _], ..]), [1, 1]) = (self.values[7].1, self.variant.lights) else { return None };
-        Some([x, y, z])
+    /// Its light, if it is untinted, and has only white ambient light and one white sun.
+    pub(crate) fn lone_sun(&self) -> Option<Sun> {
+        let (Vec3(ambient), Mat4([color, [x, y, z, _], ..])) = (self.values[5].1, self.values[7].1) else {
+            return None;
+        };
+        let is_white = ambient == [ambient[0]; 3] && color[..3] == [color[0]; 3] && !self.variant.has(Feature::Tinted);
+        (is_white && self.variant.lights == [1, 1]).then_some(Sun {
+            way: [x, y, z],
+            strength: color[0],
+            ambient: ambient[0],
+        })
     }
 
     fn set_texture(&mut self, pass: &Pass, appearance: &Appearance, is_far: bool) -> Result<(), Error> {
@@ -100,6 +108,7 @@ impl Material {
             (self.values[6], self.atlas) = (("u_atlas", atlas.uniform()), Some(atlas));
             self.variant = (self.variant.with(Feature::Atlas, true).with(Feature::Blends, atlas.blends))
                 .with(Feature::Repeats, atlas.repeats);
+            self.variant.atlas = Some(atlas).filter(|_| self.variant.shader == Shader::Terrain);
             let filter = if atlas.is_oversampled { Filter::Nearest } else { Filter::Linear };
             let sampler = sampler(filter, None, [Wrap::Clamp; 2]);
             self.texture = Some((gpu.resources.atlas(&gpu.gl, &texture.image, levels, atlas)?, sampler));
@@ -133,9 +142,7 @@ impl Material {
         self.values[5] = ("u_ambient", Vec3(ambient.sum::<nalgebra::Vector3<f32>>().into()));
         let suns = lights().filter(|placed| placed.light.kind == LightKind::Directional);
         let lamps = lights().filter(|placed| !matches!(placed.light.kind, LightKind::Directional | LightKind::Ambient));
-        let is_white =
-            lights().map(|placed| placed.light.color).all(|[red, green, blue]| red == green && green == blue);
-        self.variant = self.variant.with(Feature::Lit, true).with(Feature::WhiteLight, is_white);
+        self.variant = self.variant.with(Feature::Lit, true);
         for (at, placed) in suns.chain(lamps).take(LIGHTS.len()).enumerate() {
             let (range, cone) = match placed.light.kind {
                 LightKind::Point { range } => (range, -2.0),

@@ -53,6 +53,7 @@ impl Pass<'_> {
         let (is_dot, outdoors) = (trees.form == Form::Dot, self.outdoors.filter(|_| trees.mesh.appearance.lit));
         let texels = material.atlas.and_then(|atlas| atlas.texels(gpu.resources.uv_density(geometry)?));
         let variant = (material.variant.with(Feature::Instanced, true).with(Feature::Dot, is_dot))
+            .with(Feature::BareCutOut, !material.variant.has(Feature::Tinted) && is_bare_cut_out(trees))
             .with(Feature::LevelPerTree, texels.is_some())
             .with(Feature::CutOut, outdoors.is_some())
             .with(Feature::Shadowed, !is_dot && outdoors.is_some_and(|outdoors| outdoors.has_shadows))
@@ -91,6 +92,14 @@ impl Pass<'_> {
         }
         Ok(())
     }
+}
+
+/// Whether they show just their texture, cut out at a half. A software rasteriser then has less to interpolate.
+fn is_bare_cut_out(Trees { mesh, batch, .. }: &Trees) -> bool {
+    !mesh.appearance.lit
+        && mesh.appearance.alpha_threshold == 0.5
+        && batch.instances().iter().all(|tree| tree.tint == 0.0)
+        && mesh.geometry.vertices().iter().all(|vertex| vertex.color == [255; 4])
 }
 
 pub(crate) fn normal_matrix(item: &Item) -> Uniform<'static> {

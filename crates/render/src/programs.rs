@@ -10,6 +10,7 @@ use glium::program::ProgramCreationInput;
 use rustc_hash::FxHashMap;
 
 use crate::Error;
+use crate::atlas::Atlas;
 use crate::error::OrDriver;
 use crate::relay::relayed;
 
@@ -34,10 +35,10 @@ macro_rules! features {
 }
 
 features! {
-    Lit WhiteLight Daylit Flat CutOut Tinted Moved LinearFog ExponentialFog
+    Lit Daylit Flat CutOut Tinted Moved LinearFog ExponentialFog
     Textured TextureColor TextureAlpha Replace Decal Blend Add
     Atlas Blends Repeats LevelPerTree NoiseAtlas Sunlit
-    Instanced Dot Dissolve Shadowed Water Layered Detailed Dense Mixed
+    Instanced BareCutOut Dot Dissolve Shadowed Water Layered Detailed Dense Mixed
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -46,11 +47,13 @@ pub(crate) struct Variant {
     features: u32,
     /// Directional lights, and all that are not ambient.
     pub(crate) lights: [u8; 2],
+    /// Compiled in, where that is worth a program for each size of texture.
+    pub(crate) atlas: Option<Atlas>,
 }
 
 impl Variant {
     pub(crate) fn new(shader: Shader) -> Self {
-        Self { shader, features: 0, lights: [0; 2] }
+        Self { shader, features: 0, lights: [0; 2], atlas: None }
     }
 
     pub(crate) fn with(self, feature: Feature, is_on: bool) -> Self {
@@ -79,6 +82,10 @@ impl Variant {
         };
         let [suns, lights] = self.lights;
         let mut head = format!("#define Suns {suns}\n#define Lights {lights}\n");
+        if let Some(atlas) = self.atlas {
+            let terms: Vec<_> = atlas.matrix().as_flattened().iter().map(|term| format!("{term:e}")).collect();
+            head += &format!("#define KNOWN_ATLAS mat3({})\n", terms.join(", "));
+        }
         for &feature in FEATURES {
             // Writing to a string cannot fail.
             let _ = writeln!(head, "#define {feature:?} {}", u8::from(self.has(feature)));

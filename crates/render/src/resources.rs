@@ -19,7 +19,7 @@ use upland_scene::{GroundLayers, NodeId};
 use crate::Error;
 use crate::atlas::{Atlas, uv_density};
 use crate::error::OrDriver;
-use crate::sunlit::lit_corners;
+use crate::sunlit::{Sun, lit_corners};
 
 /// Layouts that match the mesh crate's, under the names that the shaders use.
 #[allow(unsafe_code, reason = "glium's macro takes field offsets")]
@@ -110,8 +110,8 @@ pub(crate) struct Instances {
 /// A forest, its tier, and whether these are its shadow casters.
 pub(crate) type Slot = (NodeId, usize, bool);
 
-/// Lit paint, and the way to the sun that lit it.
-type Sunlit = (Texture2d, Cell<[f32; 3]>);
+/// Lit paint, and the sun that lit it.
+type Sunlit = (Texture2d, Cell<Sun>);
 
 pub(crate) type Buffers<V, I> = (VertexBuffer<V>, IndexBuffer<I>);
 
@@ -183,18 +183,18 @@ impl Resources {
         self.paints.get(paint, (), || paint.images().iter().map(|image| texture(gl, image, Levels::One)).collect())
     }
 
-    /// The paint's `normals`, lit again whenever the sun has moved.
+    /// The paint's `normals`, lit again whenever the sun has changed.
     pub(crate) fn sunlit(
         &self,
         gl: &Rc<Context>,
         (paint, normals): (&Arc<Paint>, &Image),
-        sun: [f32; 3],
+        sun: Sun,
     ) -> Result<Rc<Sunlit>, Error> {
         let lit =
             self.sunlit.get(paint, (), || Ok((texture(gl, &lit_corners(normals, sun), Levels::One)?, sun.into())))?;
         if lit.1.replace(sun) != sun {
             let whole = Rect { left: 0, bottom: 0, width: lit.0.width(), height: lit.0.height() };
-            lit.0.write(whole, raw(&sized(&lit_corners(normals, sun), whole.width, whole.height)));
+            lit.0.write(whole, raw(&lit_corners(normals, sun)));
         }
         Ok(lit)
     }
