@@ -19,6 +19,7 @@
 mod atlas;
 mod context;
 mod error;
+mod flush;
 mod headless;
 mod landscape;
 mod material;

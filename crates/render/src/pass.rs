@@ -13,6 +13,7 @@ use nalgebra::{Matrix4, Point3, Vector3};
 use upland_scene::{Drawable, Frame};
 
 use crate::error::OrDriver;
+use crate::flush::Flusher;
 use crate::outdoors::Outdoors;
 use crate::programs::{Feature, Programs, Variant};
 use crate::resources::Resources;
@@ -38,12 +39,20 @@ pub(crate) struct Gpu {
     pub(crate) gl: Rc<Context>,
     pub(crate) programs: Programs,
     pub(crate) resources: Resources,
+    pub(crate) flusher: Flusher,
     pub(crate) settings: Settings,
     /// Whether depth can run from 0 to 1 in clip space. Without that, distant depths are coarser.
     pub(crate) has_clip_control: bool,
 }
 
 impl Gpu {
+    /// Has a software rasteriser start on what it has been given.
+    pub(crate) fn flush(&self) {
+        if self.settings.suits_software {
+            self.flusher.flush(&self.gl);
+        }
+    }
+
     pub(crate) fn uses_atlases(&self) -> bool {
         self.settings.suits_software && self.settings.anisotropy <= 1
     }
@@ -137,11 +146,9 @@ impl<'a> Pass<'a> {
         let variant = variant.with(Feature::NoiseAtlas, reads_noise && self.gpu.uses_atlases());
         let program = self.gpu.programs.get(&self.gpu.gl, variant)?;
         self.statistics.draw_calls += 1;
-        if self.gpu.settings.suits_software && self.statistics.triangles >= self.next_flush {
+        if self.statistics.triangles >= self.next_flush {
             self.next_flush = self.statistics.triangles + FLUSH_TRIANGLES;
-            self.gpu.gl.flush();
-            // Its threads all wait for the last to wake, and that one may be queued behind this.
-            std::thread::yield_now();
+            self.gpu.flush();
         }
         self.statistics.triangles += triangles;
         if program.pass.replace(self.number) == self.number {

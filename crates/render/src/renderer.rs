@@ -97,11 +97,11 @@ impl Renderer {
     fn with_context(gl: Rc<Context>) -> Result<Self, Error> {
         let has_clip_control =
             *gl.get_opengl_version() >= Version(Api::Gl, 4, 5) || gl.get_extensions().gl_arb_clip_control;
-        let (resources, settings, shadows, last_camera): (_, Settings, _, _) = Default::default();
+        let (resources, flusher, settings, shadows, last_camera): (_, _, Settings, _, _) = Default::default();
         let programs = Programs::new(settings.suits_software);
         let (target, even_grey) = (Target::new(&gl, [1, 1], 1)?, Arc::new(Image::from_fn(1, 1, |_, _| [128; 4])));
         Ok(Self {
-            gpu: Gpu { gl, programs, resources, settings, has_clip_control },
+            gpu: Gpu { gl, programs, resources, flusher, settings, has_clip_control },
             target,
             shadows,
             even_grey,

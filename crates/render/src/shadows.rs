@@ -39,6 +39,7 @@ impl Shadows {
         let mut pass = Pass::new(gpu, sun, canvas, pass_number);
         pass.is_shadow = true;
         pass.draw_items()?;
+        gpu.flush();
         Ok(pass.statistics)
     }
 }
