@@ -23,7 +23,7 @@ use crate::{Error, GlContext, Overlay, context, headless};
 /// Pixels a side, whatever the driver allows: a larger picture takes gigabytes.
 const MAX_SIDE: u32 = 8192;
 
-/// Frames between searches for GPU copies that are no longer needed.
+/// The most frames between searches for GPU copies that are no longer needed.
 const SWEEP_INTERVAL: u64 = 16;
 
 /// What to spend on the picture. The default suits a software rasteriser.
@@ -176,9 +176,14 @@ impl Renderer {
     /// Draws a frame, which should have been made for this [size](Self::size).
     pub fn draw(&mut self, frame: &Frame) -> Result<Statistics, Error> {
         (self.frames, self.last_camera) = (self.frames + 1, frame.camera());
-        if self.frames.is_multiple_of(SWEEP_INTERVAL) {
+        let statistics = self.draw_passes(frame);
+        if self.frames.is_multiple_of(SWEEP_INTERVAL) || self.gpu.resources.has_grown() {
             self.gpu.resources.sweep();
         }
+        statistics
+    }
+
+    fn draw_passes(&mut self, frame: &Frame) -> Result<Statistics, Error> {
         let (gpu, daylight, sun) = (&self.gpu, frame.scene().daylight.as_ref(), frame.shadows());
         let statistics = sun.map(|sun| self.shadows.update(gpu, sun, 2 * self.frames)).transpose()?;
         let noise = daylight.map(|daylight| Noise::new(gpu, daylight.noise.as_ref().unwrap_or(&self.even_grey)));

@@ -21,6 +21,9 @@ use crate::atlas::{Atlas, uv_density};
 use crate::error::OrDriver;
 use crate::sunlit::{Sun, lit_corners};
 
+/// New patches and paints that call for a sweep.
+const SWEEP_GROWTH: usize = 32;
+
 /// Layouts that match the mesh crate's, under the names that the shaders use.
 #[allow(unsafe_code, reason = "glium's macro takes field offsets")]
 mod layouts {
@@ -125,11 +128,22 @@ pub(crate) struct Resources {
     sunlit: Copies<Paint, Sunlit>,
     layers: Copies<GroundLayers, Texture2dArray>,
     layer_atlases: Copies<GroundLayers, Texture2d>,
+    /// Copies of terrain that the last sweep left.
+    kept: usize,
     /// With whether each was drawn since the last sweep.
     instances: RefCell<FxHashMap<Slot, (Rc<Instances>, bool)>>,
 }
 
 impl Resources {
+    /// Whether so much terrain is new since the last sweep that as much has probably been dropped.
+    pub(crate) fn has_grown(&self) -> bool {
+        self.terrain_copies() > self.kept + SWEEP_GROWTH
+    }
+
+    fn terrain_copies(&self) -> usize {
+        self.patches.0.borrow().len() + self.paints.0.borrow().len() + self.sunlit.0.borrow().len()
+    }
+
     pub(crate) fn sweep(&mut self) {
         self.geometries.sweep();
         self.uv_densities.sweep();
@@ -140,6 +154,7 @@ impl Resources {
         self.layers.sweep();
         self.layer_atlases.sweep();
         self.instances.get_mut().retain(|_, (_, was_drawn)| std::mem::take(was_drawn));
+        self.kept = self.terrain_copies();
     }
 
     pub(crate) fn geometry(
