@@ -1,13 +1,12 @@
 //! Each effect of the rich look against its absence.
 
-use upland_app::formats::{write_atomically, write_png};
 use upland_app::mesh::Image;
 use upland_app::prelude::*;
 use upland_app::scene::{Content, Daylight};
 use upland_app::world::{Art, BuiltIn, Settings};
 use upland_app::{Pose, Studio};
 
-use crate::pictures::{difference, from_middle, picture, studio, valley};
+use crate::pictures::{difference, from_middle, picture, save_png, studio, valley, world_node};
 
 fn mean(text: &str, pose: Pose) -> Outcome<[f32; 4]> {
     Ok(picture(&mut studio(&valley(text)?, pose)?)?.resized(1, 1).sample([0.5; 2]))
@@ -62,10 +61,8 @@ fn each_effect_changes_the_picture() -> Outcome {
 fn a_mask_places_a_layer_and_a_colour_map_is_draped_over_all() -> Outcome {
     let folder = tempfile::tempdir()?;
     let [mask, photo] = ["mask.png", "photo.png"].map(|name| folder.path().join(name).display().to_string());
-    write_atomically(&mask, &[], |out| {
-        write_png(&Image::from_fn(64, 8, |x, _| [if x < 32 { 255 } else { 0 }; 4]), out)
-    })?;
-    write_atomically(&photo, &[], |out| write_png(&Image::from_fn(4, 4, |_, _| [200, 20, 20, 255]), out))?;
+    save_png(&mask, &Image::from_fn(64, 8, |x, _| [if x < 32 { 255 } else { 0 }; 4]))?;
+    save_png(&photo, &Image::from_fn(4, 4, |_, _| [200, 20, 20, 255]))?;
     let world = valley(&format!("[[terrain.layers]]\n[[terrain.layers]]\ntexture = 'builtin:snow'\nmask = '{mask}'"))?;
     assert_eq!(world.settings().terrain.layers[1].texture, Art::BuiltIn(BuiltIn::Snow));
     let halves = picture(&mut studio(&world, from_middle(600.0, 0.0, -90.0))?)?;
@@ -93,7 +90,7 @@ fn a_shore_seen_from_the_air_follows_the_true_ground_and_not_its_mesh() -> Outco
 fn grey_world(height: impl Fn(f32, f32) -> f32 + Sync, text: &str) -> Outcome<World> {
     let folder = tempfile::tempdir()?;
     let grey = folder.path().join("grey.png");
-    write_atomically(&grey, &[], |out| write_png(&Image::from_fn(2, 2, |_, _| [150, 150, 150, 255]), out))?;
+    save_png(&grey, &Image::from_fn(2, 2, |_, _| [150, 150, 150, 255]))?;
     let ground = Heightfield::from_fn(Layout::new(257, 257, [2.0; 2])?, |x, z| {
         height(x as f32 * 2.0 - 256.0, z as f32 * 2.0 - 256.0)
     })?;
@@ -117,12 +114,6 @@ fn grain(picture: &Image) -> [f64; 2] {
         let steps = places.map(|(x, y)| picture.pixel(x, y)[1].abs_diff(picture.pixel(x + right, y + down)[1]));
         steps.map(f64::from).sum::<f64>() / 1e4
     })
-}
-
-/// The terrain is 0, and its forests follow.
-fn world_node(studio: &mut Studio, which: usize) -> Outcome<&mut Node> {
-    let id = studio.scene.children(studio.scene.children(studio.scene.root())?[0])?[which];
-    Ok(studio.scene.node_mut(id)?)
 }
 
 fn daylight(studio: &mut Studio) -> &mut Daylight {

@@ -1,6 +1,6 @@
 //! Pictures against references, and against the same views drawn another way.
 
-use upland_app::formats::{read_texture, write_atomically, write_png};
+use upland_app::formats::read_texture;
 use upland_app::mesh::{Image, Loading};
 use upland_app::prelude::*;
 use upland_app::scene::Content;
@@ -9,7 +9,7 @@ use upland_app::world::{Noise, Settings};
 use upland_app::{Pose, Studio, offscreen_renderer};
 
 use crate::in_project;
-use crate::pictures::{difference, from_middle, picture, studio, valley};
+use crate::pictures::{difference, from_middle, picture, save_png, studio, valley, world_node};
 
 /// Set `UPLAND_BLESS` to take the pictures as the new references, and then look at them.
 #[test]
@@ -25,7 +25,7 @@ fn each_look_matches_its_reference() -> Outcome {
             (World::open(in_project(folder), &overrides)?, in_project(&format!("tests/references/{name}.png")));
         let picture = picture(&mut studio(&world, Pose::at_start(&world)?)?)?;
         if std::env::var_os("UPLAND_BLESS").is_some() {
-            write_atomically(&path, &[], |out| write_png(&picture, out))?;
+            save_png(&path, &picture)?;
         }
         // Halving forgives drivers their different choices of mipmap.
         let difference = difference(&picture.resized(160, 90), &read_texture(&std::fs::read(path)?)?.resized(160, 90));
@@ -72,7 +72,7 @@ fn a_texture_keeps_its_mipmaps_from_near_ground_to_far() -> Outcome {
     let (folder, ground) = (tempfile::tempdir()?, Heightfield::from_fn(Layout::new(513, 513, [1.0; 2])?, |_, _| 0.0)?);
     let path = folder.path().join("checks.png");
     let checks = Image::from_fn(256, 256, |x, y| if (x / 64 + y / 64) % 2 == 0 { [255; 4] } else { [0, 0, 0, 255] });
-    write_atomically(&path, &[], |out| write_png(&checks, out))?;
+    save_png(&path, &checks)?;
     let text = format!("[view]\nlook = 'plain'\n[[terrain.layers]]\ntexture = '{}'\ntile = 16", path.display());
     let world = World::new(ground.into(), Settings::from_toml(text.as_bytes())?)?;
     let difference = from_the_drivers_own(&mut studio(&world, Pose::new([256.0, 25.0, 400.0], 0.0, -0.6))?)?;
@@ -97,7 +97,7 @@ fn trees_that_nearer_ones_hide_are_skipped_and_no_pixel_changes() -> Outcome {
     let path = folder.path().join("cone.png");
     let is_leaf = |x: u32, y: u32| x.abs_diff(64) * 2 < if y < 108 { y } else { 10 } && (x / 3, y / 3) != (17, 24);
     let cone = Image::from_fn(128, 128, |x, y| [x as u8, y as u8, 40, if is_leaf(x, y) { 255 } else { 0 }]);
-    write_atomically(&path, &[], |out| write_png(&cone, out))?;
+    save_png(&path, &cone)?;
     for shape in ["crossed", "billboard"] {
         let text = format!(
             "[view]\nlook = 'plain'\n[[foliage]]\ntexture = '{}'\nshape = '{shape}'\ngrows = 'everywhere'",
@@ -105,14 +105,13 @@ fn trees_that_nearer_ones_hide_are_skipped_and_no_pixel_changes() -> Outcome {
         );
         let world = World::new(upland_tests::hills(513)?.into(), Settings::from_toml(text.as_bytes())?)?;
         let (mut studio, mut triangles) = (studio(&world, Pose::default())?, [0; 2]);
-        let forest = studio.scene.children(studio.scene.children(studio.scene.root())?[0])?[1];
         for [x, z, yaw, pitch] in (0..12).map(|view| Noise::new(8).draws([view, 0]).map(f64::from)) {
             let (x, z) = (200.0 + 600.0 * x, 200.0 + 600.0 * z);
             let y = f64::from(world.terrain().height_at(x, z)?.ok_or("off the map")?) + 1.7;
             studio.set_pose(Pose::new([x, y, z], yaw * 6.3, pitch * 0.6 - 0.3))?;
             let [culled, whole] = [0, 1].map(|sways| -> Outcome<_> {
                 // Trees that may sway hide nothing. In this look they do not move.
-                let Content::Forest(forest) = &mut studio.scene.node_mut(forest)?.content else {
+                let Content::Forest(forest) = &mut world_node(&mut studio, 1)?.content else {
                     return Err("no forest".into());
                 };
                 forest.sway = sways as f32;

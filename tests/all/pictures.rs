@@ -1,5 +1,8 @@
 //! Small pictures of small worlds, for the tests that look at them.
 
+use std::path::Path;
+
+use upland_app::formats::{write_atomically, write_png};
 use upland_app::mesh::{Image, Loading};
 use upland_app::prelude::*;
 use upland_app::world::Settings;
@@ -15,6 +18,16 @@ pub(crate) fn studio(world: &World, pose: Pose) -> Outcome<Studio> {
 pub(crate) fn picture(studio: &mut Studio) -> Outcome<Image> {
     studio.draw(Loading::Wait)?;
     Ok(studio.renderer.read_picture()?)
+}
+
+/// The terrain is 0, and its forests follow.
+pub(crate) fn world_node(studio: &mut Studio, which: usize) -> Outcome<&mut Node> {
+    let id = studio.scene.children(studio.scene.children(studio.scene.root())?[0])?[which];
+    Ok(studio.scene.node_mut(id)?)
+}
+
+pub(crate) fn save_png(path: impl AsRef<Path>, image: &Image) -> Outcome {
+    Ok(write_atomically(path, &[], |out| write_png(image, out))?)
 }
 
 /// Out of 255.

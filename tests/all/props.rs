@@ -1,22 +1,23 @@
-//! A glTF model from another folder, as a prop: drawn, stood on and packed.
+//! A glTF model with its data in another folder, as a prop: drawn, stood on and packed.
+
+use std::path::Path;
 
 use serde_json::json;
 use upland_app::Pose;
-use upland_app::formats::{write_atomically, write_png};
 use upland_app::mesh::Image;
 use upland_app::prelude::*;
 
-use crate::pictures::{picture, studio};
+use crate::pictures::{picture, save_png, studio};
 
 /// A level square 2 m wide, which its parent node doubles and lifts by 3 m. Its picture is half clear
 /// and half red, and is shifted by a half, so the red is in the west.
-fn write_deck(folder: &std::path::Path) -> Outcome {
+fn write_deck(home: &Path, models: &Path) -> Outcome {
     let corners: [[f32; 2]; 4] = [[0.0, 0.0], [0.0, 1.0], [1.0, 0.0], [1.0, 1.0]];
     let positions = corners.iter().flat_map(|[u, v]| [2.0 * u - 1.0, 0.0, 2.0 * v - 1.0]);
     let numbers = positions.chain(corners.into_iter().flatten());
-    std::fs::write(folder.join("deck data.bin"), numbers.flat_map(f32::to_le_bytes).collect::<Vec<_>>())?;
+    std::fs::write(models.join("deck data.bin"), numbers.flat_map(f32::to_le_bytes).collect::<Vec<_>>())?;
     let halves = Image::from_fn(64, 64, |x, _| [255, 0, 0, if x < 32 { 0 } else { 255 }]);
-    write_atomically(folder.join("deck.png"), &[], |out| write_png(&halves, out))?;
+    save_png(home.join("deck.png"), &halves)?;
     let texture = json!({"index": 0, "extensions": {"KHR_texture_transform": {"offset": [0.5, 0]}}});
     let model = json!({
         "asset": {"version": "2.0"},
@@ -34,7 +35,7 @@ fn write_deck(folder: &std::path::Path) -> Outcome {
         "bufferViews": [{"buffer": 0, "byteLength": 80}],
         "buffers": [{"uri": "../models/deck%20data.bin", "byteLength": 80}],
     });
-    Ok(std::fs::write(folder.join("deck.gltf"), model.to_string())?)
+    Ok(std::fs::write(home.join("deck.gltf"), model.to_string())?)
 }
 
 #[test]
@@ -42,9 +43,7 @@ fn a_prop_is_drawn_and_solid_from_its_files_and_from_a_pack_without_them() -> Ou
     let folder = tempfile::tempdir()?;
     let [home, models, pack] = ["home", "models", "all.upland"].map(|name| folder.path().join(name));
     [&home, &models].into_iter().try_for_each(std::fs::create_dir)?;
-    write_deck(&models)?;
-    std::fs::rename(models.join("deck.gltf"), home.join("deck.gltf"))?;
-    std::fs::rename(models.join("deck.png"), home.join("deck.png"))?;
+    write_deck(&home, &models)?;
     std::fs::write(home.join("flat.r32"), [10f32.to_le_bytes(); 65 * 65].as_flattened())?;
     let text = "[terrain]\nheightmap = 'flat.r32'\n[[props]]\nmodel = 'deck.gltf'\nposition = [30, 30]\n[view]\nlook = 'plain'";
     std::fs::write(home.join("world.toml"), text)?;
