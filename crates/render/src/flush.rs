@@ -7,6 +7,7 @@
 use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::rc::Rc;
+use std::time::Duration;
 
 use glium::SyncFence;
 use glium::backend::Context;
@@ -27,5 +28,13 @@ impl Flusher {
         gl.flush();
         // Its threads all wait for the last to wake, and that one may be queued behind this.
         std::thread::yield_now();
+    }
+}
+
+/// Threads that were woken while the caller ran may be queued on one core. Linux moves one when another
+/// core falls idle, unless it ran in the last half millisecond. So the caller's core falls idle twice.
+pub(crate) fn spread_threads() {
+    if cfg!(target_os = "linux") {
+        std::thread::sleep(Duration::from_micros(700));
     }
 }

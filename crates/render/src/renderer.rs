@@ -18,7 +18,7 @@ use crate::pass::{Gpu, Joined, Pass, projection};
 use crate::programs::{Programs, Shader, Variant};
 use crate::shadows::Shadows;
 use crate::target::Target;
-use crate::{Error, GlContext, Overlay, context, headless};
+use crate::{Error, GlContext, Overlay, context, flush, headless};
 
 /// Pixels a side, whatever the driver allows: a larger picture takes gigabytes.
 const MAX_SIDE: u32 = 8192;
@@ -212,6 +212,7 @@ impl Renderer {
 
     /// Shows the picture in the context's window.
     pub fn present(&mut self) -> Result<(), Error> {
+        self.hand_over();
         let picture = self.target.resolved(&self.gpu.gl)?;
         let window = glium::Frame::new(Rc::clone(&self.gpu.gl), self.gpu.gl.get_framebuffer_dimensions());
         picture.fill(&window, MagnifySamplerFilter::Nearest);
@@ -220,7 +221,16 @@ impl Renderer {
 
     /// Waits until the device has drawn everything.
     pub fn finish(&self) {
+        self.hand_over();
         self.gpu.gl.finish();
+    }
+
+    /// Readies a software rasteriser to be waited for.
+    fn hand_over(&self) {
+        if self.is_software() {
+            self.gpu.flush();
+            flush::spread_threads();
+        }
     }
 
     /// The picture, opaque.
