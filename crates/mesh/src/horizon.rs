@@ -29,6 +29,7 @@ pub struct Horizon {
     /// The level direction of view, as x and z.
     ahead: [f32; 2],
     columns_per_spread: f32,
+    rises: [f32; 2],
     margin: f32,
     is_possible: bool,
     is_active: bool,
@@ -51,6 +52,11 @@ impl Horizon {
     #[inline]
     pub(crate) fn line_before(&self, depth: f32) -> Option<&[f32; COLUMNS + 1]> {
         ring(depth).checked_sub(1).filter(|_| self.is_active).map(|nearer| &self.lines[1 + nearer])
+    }
+
+    /// The least and greatest rise per depth in the picture.
+    pub(crate) fn rises(&self) -> [f32; 2] {
+        self.rises
     }
 
     /// An offset on the map, as one to the right and one ahead.
@@ -76,11 +82,13 @@ impl Horizon {
         (self.is_possible, self.is_active, self.eye) = (false, false, view.eye);
         let Some(to_world) = view.to_camera.try_inverse().filter(|_| view.drawn_back == 0.0) else { return };
         let Some(ahead) = (to_world * Vector3::z()).xz().try_normalize(1e-9) else { return };
-        let spread = [(1.0, 1.0), (1.0, -1.0), (-1.0, 1.0), (-1.0, -1.0)].map(|(x, y)| {
-            let corner = (to_world * Vector3::new(x * view.spread.x, y * view.spread.y, 1.0)).xz();
-            corner.perp(&ahead).abs() / corner.dot(&ahead).max(1e-9)
+        let corners = [(1.0, 1.0), (1.0, -1.0), (-1.0, 1.0), (-1.0, -1.0)].map(|(x, y)| {
+            let corner = to_world * Vector3::new(x * view.spread.x, y * view.spread.y, 1.0);
+            corner / corner.xz().dot(&ahead).max(1e-9)
         });
-        let spread = spread.into_iter().fold(0.0, f64::max);
+        let spread = corners.iter().map(|corner| corner.xz().perp(&ahead).abs()).fold(0.0, f64::max);
+        let rises = corners.map(|corner| corner.y as f32).into_iter();
+        self.rises = [rises.clone().fold(f32::MAX, lower), rises.fold(f32::MIN, higher)];
         self.is_possible = spread <= MAX_SPREAD;
         self.ahead = ahead.cast().into();
         (self.columns_per_spread, self.margin) = ((COLUMNS as f64 / 2.0 / spread) as f32, (MARGIN / view.focal) as f32);
@@ -159,8 +167,8 @@ impl Horizon {
         let (mut left, mut right, mut top, mut depth) = (f32::MAX, f32::MIN, f32::MIN, f32::MAX);
         for (x, z) in [(low.x, low.z), (high.x, low.z), (low.x, high.z), (high.x, high.z)] {
             let point = self.project(x, high.y, z);
-            (left, right) = (-higher(-left, -point[0]), higher(right, point[0]));
-            (top, depth) = (higher(top, point[1]), -higher(-depth, -point[2]));
+            (left, right) = (lower(left, point[0]), higher(right, point[0]));
+            (top, depth) = (higher(top, point[1]), lower(depth, point[2]));
         }
         let columns = [(left as usize).min(COLUMNS), ((right + 1.0) as usize).min(COLUMNS)];
         (depth > MIN_DEPTH).then_some(Extent { columns, top, depth })
@@ -190,4 +198,9 @@ fn ring(depth: f32) -> usize {
 #[inline]
 pub(crate) fn higher(a: f32, b: f32) -> f32 {
     if b > a { b } else { a }
+}
+
+#[inline]
+pub(crate) fn lower(a: f32, b: f32) -> f32 {
+    if b < a { b } else { a }
 }

@@ -22,6 +22,7 @@
 mod bake;
 mod bounds;
 mod card;
+mod crown;
 mod error;
 mod fit;
 mod forest;
@@ -45,6 +46,7 @@ mod view;
 
 pub use bounds::Bounds;
 pub use card::CardShape;
+pub use crown::Crown;
 pub use error::Error;
 pub use fit::Effort;
 pub use forest::{Batch, ForestLod, Order};
@@ -57,5 +59,4 @@ pub use paint::{NormalPainter, Paint, Painter};
 pub use patch::{PatchMesh, PatchVertex};
 pub use simplify::{simplify, simplify_terrain};
 pub use terrain::{Patch, TerrainLod};
-pub use thicket::Crown;
 pub use view::View;
