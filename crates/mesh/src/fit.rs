@@ -3,14 +3,16 @@
 //! Most triangles are soon replaced, so a new one is only probed. Those that seem good enough are
 //! then measured exactly.
 
+use std::ops::Range;
+
 use crate::grid::{Corner, Grid, Sample, Stray};
 use crate::triangulation::{NONE, Triangulation, area};
 
 /// Metres. Finer tolerances than this are lost in the rounding of heights.
 pub(crate) const EXACT: f32 = 0.0005;
 
-/// Triangles queue by error, in this many buckets to each step. Four steps double the error.
-const BUCKETS_PER_STEP: usize = 2;
+/// Triangles queue by error, in this many buckets to each doubling.
+const BUCKETS_PER_OCTAVE: u32 = 8;
 
 /// How hard to look for the best vertex. Either way the error bound is exact.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -37,6 +39,7 @@ pub(crate) struct Fit<'a> {
     mesh: Triangulation,
     vertices: Vec<Sample>,
     heights: Vec<f32>,
+    hole_outlines: Range<usize>,
     is_vertex: Vec<bool>,
     ratings: Vec<Rating>,
     /// Bucket 0, within the tolerance, stays empty. An entry counts only while its triangle's rating agrees.
@@ -56,6 +59,7 @@ impl<'a> Fit<'a> {
             mesh: Triangulation::new(grid.end),
             vertices: Vec::new(),
             heights: Vec::new(),
+            hole_outlines: 0..0,
             is_vertex: vec![false; (grid.cells[0] + 1) * (grid.cells[1] + 1)],
             ratings: vec![Rating::default(); 2],
             buckets: Vec::new(),
@@ -70,7 +74,7 @@ impl<'a> Fit<'a> {
 
     /// Makes a vertex of every sample on the edge of a hole, so that no triangle crosses one.
     pub(crate) fn outline_holes(&mut self, is_hole: impl Fn(usize, usize) -> bool) {
-        let [columns, rows] = self.grid.cells;
+        let ([columns, rows], first) = (self.grid.cells, self.vertices.len());
         for (column, row) in (0..=rows).flat_map(|row| (0..=columns).map(move |column| (column, row))) {
             let (xs, zs) = ([column.max(1) - 1, column.min(columns - 1)], [row.max(1) - 1, row.min(rows - 1)]);
             let holes = zs.iter().flat_map(|&z| xs.map(|x| is_hole(x, z))).filter(|&hole| hole).count();
@@ -79,12 +83,13 @@ impl<'a> Fit<'a> {
                 self.insert(sample, self.mesh.corners.len() as u32 - 1);
             }
         }
+        self.hole_outlines = first..self.vertices.len();
     }
 
-    /// Refines until the error is at most the tolerance times 2 to the power of `step / 4`.
-    pub(crate) fn refine(&mut self, step: usize) {
+    /// Refines until the error is at most the tolerance.
+    pub(crate) fn refine(&mut self) {
         loop {
-            while let Some(triangle) = self.pop_above(step * BUCKETS_PER_STEP) {
+            while let Some(triangle) = self.pop() {
                 let samples = self.ratings[triangle as usize].stray.samples;
                 // Only rounding can blame a sample that is a vertex already.
                 let Some(&sample) = samples.iter().find(|&&sample| !self.is_vertex[self.slot(sample)]) else {
@@ -109,7 +114,19 @@ impl<'a> Fit<'a> {
         self.ratings.iter().map(|rating| rating.stray.metres).fold(0.0, f32::max)
     }
 
-    /// In the order of their making, so an earlier mesh uses the first of them.
+    pub(crate) fn grid(&self) -> Grid<'a> {
+        self.grid
+    }
+
+    pub(crate) fn triangulation(&self) -> &Triangulation {
+        &self.mesh
+    }
+
+    /// Which vertices were made to [outline holes](Self::outline_holes).
+    pub(crate) fn hole_outlines(&self) -> &Range<usize> {
+        &self.hole_outlines
+    }
+
     pub(crate) fn vertices(&self) -> &[Sample] {
         &self.vertices
     }
@@ -117,8 +134,8 @@ impl<'a> Fit<'a> {
     /// The triangles outside holes, counter-clockwise from above.
     pub(crate) fn triangles(&self, is_hole: impl Fn(usize, usize) -> bool) -> impl Iterator<Item = [u32; 3]> {
         let on_ground = move |corners: &&[u32; 3]| {
-            let [a, b, c] = corners.map(|corner| self.mesh.points[corner as usize]);
-            !is_hole(((a[0] + b[0] + c[0]) / 3.0) as usize, ((a[1] + b[1] + c[1]) / 3.0) as usize)
+            let [column, row] = self.grid.cell_under(corners.map(|corner| self.vertices[corner as usize]));
+            !is_hole(column, row)
         };
         self.mesh.corners.iter().filter(on_ground).map(|&[a, b, c]| [a, c, b])
     }
@@ -185,7 +202,7 @@ impl<'a> Fit<'a> {
     fn rate(&mut self, triangle: u32, stray: Stray, measured: bool) {
         // A float's bits grow as its logarithm does: 23 of them to each doubling of this square.
         let excess = (stray.metres / self.tolerance).powi(2).to_bits().saturating_sub(1f32.to_bits());
-        let bucket = excess.div_ceil((1 << 22) / BUCKETS_PER_STEP as u32) as usize;
+        let bucket = excess.div_ceil((1 << 24) / BUCKETS_PER_OCTAVE) as usize;
         self.ratings[triangle as usize] = Rating { stray, bucket: bucket as u16, measured };
         if bucket > 0 {
             if bucket >= self.buckets.len() {
@@ -196,8 +213,8 @@ impl<'a> Fit<'a> {
         }
     }
 
-    fn pop_above(&mut self, floor: usize) -> Option<u32> {
-        while self.top > floor {
+    fn pop(&mut self) -> Option<u32> {
+        while self.top > 0 {
             match self.buckets[self.top].pop() {
                 Some(triangle) if usize::from(self.ratings[triangle as usize].bucket) == self.top => {
                     return Some(triangle);

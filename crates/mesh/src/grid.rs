@@ -3,14 +3,15 @@
 //! Two surfaces of triangles are farthest apart at a sample, or where their edges cross. Measuring
 //! both gives the true error; samples alone can miss three quarters of it.
 
-use crate::triangulation::area;
+use crate::triangulation::{Point, area};
 
 /// A sample's column and row.
 pub(crate) type Sample = [u16; 2];
 
 /// Column, row and height of a mesh's vertex.
-pub(crate) type Corner = ([f64; 2], f32);
+pub(crate) type Corner = (Point, f32);
 
+#[derive(Clone, Copy)]
 pub(crate) struct Grid<'a> {
     pub(crate) heights: &'a [f32],
     pub(crate) stride: usize,
@@ -26,6 +27,40 @@ pub(crate) struct Stray {
     pub(crate) samples: [Sample; 2],
 }
 
+/// Where an edge of the mesh crosses a true edge.
+pub(crate) struct Crossing {
+    /// From 0 at the start of the mesh's edge to 1 at its end.
+    pub(crate) along: f32,
+    /// Metres by which the true ground is higher.
+    pub(crate) above: f32,
+    /// The true edge's ends, nearest first.
+    samples: [Sample; 2],
+}
+
+/// How a triangle rises from its first corner.
+pub(crate) struct Plane {
+    origin: Point,
+    /// To each column, and to each row.
+    rise: [f64; 2],
+}
+
+impl Plane {
+    #[inline]
+    pub(crate) fn through([(a, base), (b, second), (c, third)]: [Corner; 3]) -> Self {
+        let (rise, per_area) = ([second - base, third - base].map(f64::from), area(a, b, c).recip());
+        let east = (rise[0] * (c[1] - a[1]) - rise[1] * (b[1] - a[1])) * per_area;
+        let south = (rise[1] * (b[0] - a[0]) - rise[0] * (c[0] - a[0])) * per_area;
+        Self { origin: a, rise: [east, south] }
+    }
+
+    /// Its rise up to a sample, and from there to the next.
+    #[inline]
+    pub(crate) fn along_row(&self, sample: Sample) -> [f32; 2] {
+        let [x, z] = [0, 1].map(|axis| self.rise[axis] * (f64::from(sample[axis]) - self.origin[axis]));
+        [(x + z) as f32, self.rise[0] as f32]
+    }
+}
+
 impl Grid<'_> {
     #[inline]
     pub(crate) fn position(&self, sample: Sample) -> [f64; 2] {
@@ -37,53 +72,72 @@ impl Grid<'_> {
         self.heights[usize::from(row) * self.stride + usize::from(column)]
     }
 
+    /// A bit for each side that a sample lies on: west, north, east and south.
+    pub(crate) fn sides(&self, sample: Sample) -> u8 {
+        let [x, z] = sample.map(usize::from);
+        u8::from(x == 0) | u8::from(z == 0) << 1 | u8::from(x == self.cells[0]) << 2 | u8::from(z == self.cells[1]) << 3
+    }
+
+    /// The cell under the middle of a triangle.
+    pub(crate) fn cell_under(&self, corners: [Sample; 3]) -> [usize; 2] {
+        let [a, b, c] = corners.map(|corner| self.position(corner));
+        [0, 1].map(|axis| ((a[axis] + b[axis] + c[axis]) / 3.0) as usize)
+    }
+
     /// The worst of every `step`-th sample in every `step`-th row of a triangle. A cut last column
     /// or row lies on the border, where [`scan_edge`](Self::scan_edge) covers it.
-    pub(crate) fn scan_inside(&self, mut corners: [Corner; 3], step: usize) -> Stray {
+    pub(crate) fn scan_inside(&self, corners: [Corner; 3], step: usize) -> Stray {
+        let (plane, mut worst) = (Plane::through(corners), Stray::default());
+        for (first, line) in self.rows_inside(corners.map(|corner| corner.0), step) {
+            if let Some((metres, at)) = scan_line(line, step, corners[0].1, plane.along_row(first), worst.metres) {
+                worst = Stray { metres, samples: [[first[0] + at as u16, first[1]]; 2] };
+            }
+        }
+        worst
+    }
+
+    /// The part of every `step`-th row that is in a triangle: its first sample, and its heights.
+    #[inline]
+    pub(crate) fn rows_inside(&self, mut corners: [Point; 3], step: usize) -> impl Iterator<Item = (Sample, &[f32])> {
         for (i, j) in [(0, 1), (1, 2), (0, 1)] {
-            if corners[i].0[1] > corners[j].0[1] {
+            if corners[i][1] > corners[j][1] {
                 corners.swap(i, j);
             }
         }
-        let [(top, base), (middle, second), (bottom, third)] = corners;
-        let (rise, per_area) = ([second - base, third - base].map(f64::from), area(top, middle, bottom).recip());
-        let east = (rise[0] * (bottom[1] - top[1]) - rise[1] * (middle[1] - top[1])) * per_area;
-        let south = (rise[1] * (middle[0] - top[0]) - rise[0] * (bottom[0] - top[0])) * per_area;
-        let lean =
-            |from: [f64; 2], to: [f64; 2]| if to[1] > from[1] { (to[0] - from[0]) / (to[1] - from[1]) } else { 0.0 };
+        let [top, middle, bottom] = corners;
+        let lean = |from: Point, to: Point| if to[1] > from[1] { (to[0] - from[0]) / (to[1] - from[1]) } else { 0.0 };
         let (long, upper, lower) = (lean(top, bottom), lean(top, middle), lean(middle, bottom));
-
-        let mut worst = Stray::default();
-        let mut row = ceiling(top[1]) + step / 2;
-        while row as f64 <= bottom[1] {
+        let rows = std::iter::successors(Some(ceiling(top[1]) + step / 2), move |row| Some(row + step));
+        rows.take_while(move |&row| row <= bottom[1] as i32 as usize).filter_map(move |row| {
             let z = row as i32 as f64;
             let one = top[0] + long * (z - top[1]);
             let other = middle[0] + (z - middle[1]) * if z < middle[1] { upper } else { lower };
             let (left, right) = if one < other { (one, other) } else { (other, one) };
             let (first, last) = (ceiling(left) + step / 2, (right + SLACK) as i32 as usize);
-            if first <= last {
-                let start = (east * (first as i32 as f64 - top[0]) + south * (z - top[1])) as f32;
-                let line = &self.heights[row * self.stride + first..=row * self.stride + last];
-                if let Some((metres, at)) = scan_line(line, step, base, [start, east as f32], worst.metres) {
-                    worst = Stray { metres, samples: [[(first + at) as u16, row as u16]; 2] };
-                }
-            }
-            row += step;
-        }
-        worst
+            let start = row * self.stride;
+            (first <= last).then(|| ([first as u16, row as u16], &self.heights[start + first..=start + last]))
+        })
     }
 
     /// Raises `worst` to the greatest distance where an edge of the mesh crosses a true edge.
-    pub(crate) fn scan_edge(&self, (from, base): Corner, (to, height): Corner, worst: &mut Stray) {
+    pub(crate) fn scan_edge(&self, from: Corner, to: Corner, worst: &mut Stray) {
+        self.each_crossing(from, to, |Crossing { above, samples, .. }| {
+            if above.abs() > worst.metres {
+                *worst = Stray { metres: above.abs(), samples };
+            }
+        });
+    }
+
+    /// Calls `visit` wherever an edge of the mesh crosses a true edge.
+    #[inline]
+    pub(crate) fn each_crossing(&self, (from, base): Corner, (to, height): Corner, mut visit: impl FnMut(Crossing)) {
         let (along, rise) = ([to[0] - from[0], to[1] - from[1]], height - base);
         // At `t` along our edge, and `part` of the way along the true edge from `a` to `b`.
         let mut compare = |t: f64, a: [usize; 2], b: [usize; 2], part: f64| {
             let [a, b] = [a, b].map(|sample| sample.map(|at| at as u16));
             let (start, end) = (self.height(a), self.height(b));
-            let metres = ((start - base) + part as f32 * (end - start) - t as f32 * rise).abs();
-            if metres > worst.metres {
-                *worst = Stray { metres, samples: if part < 0.5 { [a, b] } else { [b, a] } };
-            }
+            let above = (start - base) + part as f32 * (end - start) - t as f32 * rise;
+            visit(Crossing { along: t as f32, above, samples: if part < 0.5 { [a, b] } else { [b, a] } });
         };
         for (t, column) in crossings(from[0], to[0]) {
             let (row, part) = self.locate(1, from[1] + t * along[1]);

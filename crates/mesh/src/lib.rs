@@ -41,6 +41,7 @@ mod simplify;
 mod terrain;
 mod terrain_store;
 mod thicket;
+mod thin;
 mod triangulation;
 mod view;
 

@@ -7,9 +7,10 @@ use nalgebra::Point3;
 use upland_heightfield::Tile;
 use upland_stream::Footprint;
 
-use crate::fit::{Effort, Fit};
+use crate::fit::{EXACT, Effort, Fit};
 use crate::grid::{Grid, Sample};
 use crate::outline::Square;
+use crate::thin::{Post, Thinning};
 
 /// Lines across a patch each way that serve as its horizon, and the pieces in each.
 const RIDGES: usize = 8;
@@ -42,7 +43,7 @@ pub struct PatchMesh {
     origin: Point3<f64>,
     vertices: Vec<PatchVertex>,
     indices: Vec<u16>,
-    /// Coarsest first.
+    /// Finest first.
     steps: Vec<Step>,
     /// Lines under the ground: those that run east, then those that run south.
     ridges: [Vec<[[f32; 3]; RIDGES + 1]>; 2],
@@ -80,12 +81,18 @@ impl PatchMesh {
         if tile.has_holes() {
             fit.outline_holes(is_hole);
         }
-        let mut used = 0;
-        for step in (0..steps).rev() {
-            fit.refine(step);
-            if fit.vertices().len() > used {
-                used = fit.vertices().len();
-                builder.add_step(fit.vertices(), fit.triangles(is_hole), fit.error());
+        fit.refine();
+        let (grid, mut thinning) = (builder.grid(), Thinning::new(&fit));
+        for step in 0..steps {
+            let tolerance = tolerance.max(EXACT) * (step as f32 / 4.0).exp2();
+            let is_coarser = thinning.coarsen(tolerance);
+            if is_coarser || step == 0 {
+                let on_ground = |corners: &[u32; 3]| {
+                    let [column, row] = grid.cell_under(corners.map(|at| thinning.posts()[at as usize].sample));
+                    !is_hole(column, row)
+                };
+                let triangles = thinning.triangles().filter(|corners| !tile.has_holes() || on_ground(corners));
+                builder.add_step(thinning.posts(), triangles, if is_coarser { tolerance } else { fit.error() });
             }
         }
         builder.finish(true)
@@ -106,10 +113,11 @@ impl PatchMesh {
         let grid = builder.grid();
         let [xs, zs] =
             grid.cells.map(|cells| (0..cells).step_by(step).chain([cells]).map(|at| at as u16).collect::<Vec<_>>());
-        let samples: Vec<Sample> = zs.iter().flat_map(|&z| xs.iter().map(move |&x| [x, z])).collect();
+        let samples = zs.iter().flat_map(|&z| xs.iter().map(move |&x| [x, z]));
+        let posts: Vec<Post> = samples.map(|sample| Post { sample, height: grid.height(sample) }).collect();
         let (mut triangles, mut error, width) = (Vec::new(), 0.0f32, xs.len() as u32);
         for a in (0..zs.len() as u32 - 1).flat_map(|z| (0..width - 1).map(move |x| z * width + x)) {
-            let (first, last) = (samples[a as usize], samples[(a + width + 1) as usize]);
+            let (first, last) = (posts[a as usize].sample, posts[(a + width + 1) as usize].sample);
             let middle = [0, 1].map(|axis| first[axis].midpoint(last[axis]));
             if !tile.is_hole(square.first[0] + u32::from(middle[0]), square.first[1] + u32::from(middle[1])) {
                 triangles.extend([[a, a + width, a + 1], [a + 1, a + width, a + width + 1]]);
@@ -117,14 +125,14 @@ impl PatchMesh {
             // An estimate, which only sets the depth of skirts.
             error = error.max(2.0 * (grid.height(middle) - grid.height(first)).abs());
         }
-        builder.add_step(&samples, triangles.into_iter(), error);
+        builder.add_step(&posts, triangles.into_iter(), error);
         builder.mesh.has_every_sample = step == 1;
         builder.finish(step == 1)
     }
 
     /// The coarsest step within `metres` of the true ground, or else the finest.
     pub(crate) fn step_within(&self, metres: f32) -> &Step {
-        self.steps.iter().find(|step| step.error <= metres).unwrap_or(&self.steps[self.steps.len() - 1])
+        self.steps.iter().rfind(|step| step.error <= metres).unwrap_or(&self.steps[0])
     }
 
     /// The lines that lie most across the sight of one who is at `eye`.
@@ -147,8 +155,8 @@ struct Builder<'a> {
     square: Square,
     cells: [usize; 2],
     mesh: PatchMesh,
-    /// Where each of the fit's vertices is in the buffer, and its copy at the hem if it has one.
-    slots: Vec<(u16, Option<u16>)>,
+    /// Where each post is in the buffer, once it is used. One on a seam is followed by its copy at the hem.
+    slots: Vec<Option<u16>>,
 }
 
 impl<'a> Builder<'a> {
@@ -180,41 +188,44 @@ impl<'a> Builder<'a> {
         [(self.tile.x(x) - origin.x) as f32, self.tile.sample(x, z), (self.tile.z(z) - origin.z) as f32]
     }
 
-    /// A bit for each side that a sample lies on, unless that side is the map's border.
-    fn seams(&self, [x, z]: Sample) -> u8 {
+    /// The [sides](Grid::sides) that are not the map's border.
+    fn seams(&self) -> u8 {
         let (extent, last) = (self.tile.layout().extent(), self.square.last(self.tile));
-        let west = x == 0 && self.mesh.origin.x > 0.0;
-        let north = z == 0 && self.mesh.origin.z > 0.0;
-        let east = usize::from(x) == self.cells[0] && self.tile.x(last[0] as i32) < extent[0];
-        let south = usize::from(z) == self.cells[1] && self.tile.z(last[1] as i32) < extent[1];
+        let (west, north) = (self.mesh.origin.x > 0.0, self.mesh.origin.z > 0.0);
+        let (east, south) = (self.tile.x(last[0] as i32) < extent[0], self.tile.z(last[1] as i32) < extent[1]);
         u8::from(west) | u8::from(north) << 1 | u8::from(east) << 2 | u8::from(south) << 3
     }
 
-    fn add_step(&mut self, samples: &[Sample], triangles: impl Iterator<Item = [u32; 3]>, error: f32) {
-        for &sample in &samples[self.slots.len()..] {
-            let (position, slot) = (self.position(sample), self.mesh.vertices.len() as u16);
-            self.mesh.vertices.push(PatchVertex { position, hem: 0.0 });
-            let hem = (self.seams(sample) != 0).then_some(slot + 1);
-            self.mesh.vertices.extend(hem.map(|_| PatchVertex { position, hem: 1.0 }));
-            self.slots.push((slot, hem));
-        }
+    fn add_step(&mut self, posts: &[Post], triangles: impl Iterator<Item = [u32; 3]>, error: f32) {
+        self.slots.resize(posts.len(), None);
         // Neighbouring triangles come together, so that vertex caches hold their corners.
         let mut ordered: Vec<(u16, [u32; 3])> =
-            triangles.map(|corners| (morton(samples[corners[0] as usize]), corners)).collect();
+            triangles.map(|corners| (morton(posts[corners[0] as usize].sample), corners)).collect();
         ordered.sort_unstable_by_key(|(key, _)| *key);
-        let (start, mut skirt) = (self.mesh.indices.len(), Vec::new());
+        let (grid, seams, start, mut skirt) = (self.grid(), self.seams(), self.mesh.indices.len(), Vec::new());
         for (_, corners) in ordered {
-            self.mesh.indices.extend(corners.map(|corner| self.slots[corner as usize].0));
-            for (a, b) in [(0, 1), (1, 2), (2, 0)].map(|(a, b)| (corners[a] as usize, corners[b] as usize)) {
-                if let ((from, Some(from_hem)), (to, Some(to_hem))) = (self.slots[a], self.slots[b])
-                    && self.seams(samples[a]) & self.seams(samples[b]) != 0
-                {
-                    skirt.extend([to, from, from_hem, to, from_hem, to_hem]);
-                }
+            let [a, b, c] = corners.map(|at| {
+                let (post, at) = (posts[at as usize], at as usize);
+                let seams = grid.sides(post.sample) & seams;
+                let slot = self.slots[at].unwrap_or_else(|| self.add_vertex(post, seams != 0));
+                self.slots[at] = Some(slot);
+                (slot, seams)
+            });
+            self.mesh.indices.extend([a.0, b.0, c.0]);
+            for ((from, _), (to, _)) in [(a, b), (b, c), (c, a)].into_iter().filter(|(from, to)| from.1 & to.1 != 0) {
+                skirt.extend([to, from, from + 1, to, from + 1, to + 1]);
             }
         }
         self.mesh.indices.append(&mut skirt);
         self.mesh.steps.push(Step { indices: start..self.mesh.indices.len(), error: error + self.tile.bounds().error });
+    }
+
+    fn add_vertex(&mut self, post: Post, has_hem: bool) -> u16 {
+        let ([x, _, z], slot) = (self.position(post.sample), self.mesh.vertices.len() as u16);
+        let position = [x, post.height, z];
+        self.mesh.vertices.push(PatchVertex { position, hem: 0.0 });
+        self.mesh.vertices.extend(has_hem.then_some(PatchVertex { position, hem: 1.0 }));
+        slot
     }
 
     fn finish(mut self, with_ridges: bool) -> PatchMesh {
@@ -255,4 +266,66 @@ fn morton(sample: Sample) -> u16 {
         (at | at << 1) & 0x5555
     });
     x | z << 1
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+    use upland_heightfield::{Heightfield, Layout, Terrain};
+
+    use super::*;
+
+    fn hills([columns, rows]: [u32; 2], seed: u32) -> Terrain {
+        let height = |x: u32, z: u32| {
+            let bump = ((x * 7919 + z * z * 47 + x * z * seed) % 97) as f32 / 97.0;
+            (x as f32 / 11.0).sin() * (z as f32 / 17.0).cos() * 20.0 + bump
+        };
+        Heightfield::from_fn(Layout::new(columns, rows, [2.0, 3.0]).unwrap(), height).unwrap().into()
+    }
+
+    fn surface<'a>(mesh: &'a PatchMesh, step: &Step) -> impl Iterator<Item = [Point3<f64>; 3]> + use<'a> {
+        let triangles = mesh.indices[step.indices.clone()].as_chunks::<3>().0.iter();
+        let corners = triangles.map(|corners| corners.map(|at| mesh.vertices[usize::from(at)]));
+        corners.map(|corners| corners.map(|corner| Point3::from(corner.position).cast()))
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 16, rng_seed: RngSeed::Fixed(5), failure_persistence: None, ..ProptestConfig::default() })]
+
+        /// Past 129 samples, the root is a coarser tile whose last cells may be cut short.
+        #[test]
+        fn every_step_covers_its_tile_once_within_its_error(size in [2u32..200, 2..90], tolerance in 0.05f32..2.0, seed in 0u32..97) {
+            let terrain = hills(size, seed);
+            let (layout, tile) = (terrain.layout(), terrain.tile(terrain.layout().root()).unwrap());
+            let mesh = PatchMesh::fitted(&tile, Square::WHOLE, tolerance, 9);
+            prop_assert!(mesh.steps[0].error <= tolerance + tile.bounds().error);
+            for step in &mesh.steps {
+                let mut covered = 0.0;
+                for [a, b, c] in surface(&mesh, step) {
+                    let area = (b - a).cross(&(c - a)).y / 2.0;
+                    prop_assert!(area > 0.0);
+                    covered += area;
+                    for (i, j) in (0..=8u32).flat_map(|i| (0..=8 - i).map(move |j| (i, j))) {
+                        let point = a + ((b - a) * f64::from(i) + (c - a) * f64::from(j)) / 8.0;
+                        let [x, z] = layout.clamp(point.x, point.z);
+                        let stray = (tile.ground_at(x, z).unwrap().height - point.y).abs();
+                        prop_assert!(stray <= f64::from(step.error - tile.bounds().error) + 1e-3, "{stray} at {point}");
+                    }
+                }
+                prop_assert!((covered - layout.extent().iter().product::<f64>()).abs() < 1e-6);
+            }
+        }
+    }
+
+    #[test]
+    fn thinning_leaves_about_half_of_a_greedy_mesh() {
+        let terrain = hills([129, 129], 1);
+        let tile = terrain.tile(terrain.layout().root()).unwrap();
+        let mesh = PatchMesh::fitted(&tile, Square::WHOLE, 1.0, 5);
+        let mut greedy = Fit::new(Builder::new(&tile, Square::WHOLE).grid(), 2.0, Effort::Thorough);
+        greedy.refine();
+        let [thinned, greedy] = [surface(&mesh, mesh.step_within(2.0)).count(), greedy.triangles(|_, _| false).count()];
+        assert!(thinned * 10 < greedy * 6, "{thinned} of {greedy}");
+    }
 }

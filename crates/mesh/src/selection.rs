@@ -18,7 +18,7 @@ const EXACT_CELLS: [f64; 2] = [8.0, 256.0];
 const MIN_PATCH_CELLS: u32 = 16;
 
 /// A patch is held to the error at its nearest point, so it may be at most this wide for its distance.
-const MAX_WIDTH: f64 = 0.45;
+const MAX_WIDTH: f64 = 0.65;
 
 /// The share of the allowed error that a tile may use up before its mesh adds any.
 const TILE_SHARE: f64 = 0.45;

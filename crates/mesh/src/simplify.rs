@@ -57,7 +57,7 @@ fn simplify_with_holes(
     if holes.is_some() {
         fit.outline_holes(is_hole);
     }
-    fit.refine(0);
+    fit.refine();
 
     let ([cell_x, cell_z], height) = (layout.cell_size(), |x: usize, z: usize| map.heights()[z * stride + x]);
     let vertex = |sample: &[u16; 2]| {

@@ -5,7 +5,7 @@
 
 pub(crate) const NONE: u32 = u32::MAX;
 
-type Point = [f64; 2];
+pub(crate) type Point = [f64; 2];
 
 /// Edge `3t + i` of triangle `t` runs from its corner `i` to the next. Areas in (x, z) are positive.
 pub(crate) struct Triangulation {
@@ -52,6 +52,25 @@ impl Triangulation {
                 self.unchecked.extend([triangle, neighbour]);
             }
         }
+    }
+
+    /// An edge that leaves each point: for one on the border, the edge along it.
+    pub(crate) fn first_edges(&self) -> Vec<u32> {
+        let mut firsts = vec![NONE; self.points.len()];
+        for (edge, &from) in (0..).zip(self.corners.as_flattened()) {
+            if firsts[from as usize] == NONE || self.twin(edge) == NONE {
+                firsts[from as usize] = edge;
+            }
+        }
+        firsts
+    }
+
+    /// The points round the start of one of the [first edges](Self::first_edges), with a [`NONE`] for the outside.
+    pub(crate) fn neighbours(&self, first: u32) -> impl Iterator<Item = u32> {
+        let next = move |&edge: &u32| Some(self.rim(edge, 2).2).filter(|&next| next != first && next != NONE);
+        let ahead = std::iter::successors(Some(first), next).map(|edge| self.rim(edge, 2).0);
+        let is_open = self.twin(first) == NONE;
+        ahead.chain([NONE, self.rim(first, 0).1].into_iter().filter(move |_| is_open))
     }
 
     /// The triangle that holds a point, and the edge that the point lies on, if any.
