@@ -72,6 +72,18 @@ impl Grid<'_> {
         self.heights[usize::from(row) * self.stride + usize::from(column)]
     }
 
+    /// The true ground's height at any point of the grid.
+    #[inline]
+    pub(crate) fn height_between(&self, [x, z]: Point) -> f32 {
+        let ((column, east), (row, south)) = (self.locate(0, x), self.locate(1, z));
+        let at = |dx: usize, dz: usize| self.heights[(row + dz) * self.stride + column + dx];
+        // From the cell's diagonal, the corner on this side of it pulls the ground.
+        let (side, beyond) = (usize::from(east + south > 1.0), (east + south - 1.0) as f32);
+        let [east, south] = [east, south].map(|part| part as f32 - beyond.max(0.0));
+        let corner = at(side, side);
+        corner + (at(1, 0) - corner) * east + (at(0, 1) - corner) * south
+    }
+
     /// A bit for each side that a sample lies on: west, north, east and south.
     pub(crate) fn sides(&self, sample: Sample) -> u8 {
         let [x, z] = sample.map(usize::from);

@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 
 use crate::fit::Fit;
 use crate::grid::{Corner, Grid, Plane, Sample};
+use crate::horizon::{higher, lower};
 use crate::triangulation::{NONE, Point, area};
 
 /// Twice a new triangle's area must pass this share of its longer spoke, squared. Slivers are slow to draw.
@@ -130,6 +131,16 @@ impl<'a> Thinning<'a> {
             return None;
         }
         let mut lifts = Lifts { tolerance, least: -tolerance, most: tolerance };
+        // Most posts fail, and a point or two on each spoke shows that for most of those.
+        for along in [0.5, 0.25] {
+            for (end, height) in ring.iter().filter(|&&at| at != NONE).map(|&at| self.nodes[at as usize].corner) {
+                let point = [0, 1].map(|axis| centre[axis] + (end[axis] - centre[axis]) * f64::from(along));
+                lifts.keep(self.grid.height_between(point) - ground - (height - ground) * along, 1.0 - along);
+            }
+            if lifts.is_empty() {
+                return None;
+            }
+        }
         for [b, c] in rims(ring).map(|rim| rim.map(|at| self.nodes[at as usize].corner)) {
             let surface = Plane::through([(centre, ground), b, c]);
             let share = Plane::through([(centre, 1.0), (b.0, 0.0), (c.0, 0.0)]);
@@ -166,13 +177,9 @@ impl Lifts {
     #[inline]
     fn keep(&mut self, above: f32, share: f32) {
         // The rim does not move, but rounding can put its share on either side of zero.
-        let (share, low, high) = (share.max(1e-6), above - self.tolerance, above + self.tolerance);
-        if low > self.least * share {
-            self.least = low / share;
-        }
-        if high < self.most * share {
-            self.most = high / share;
-        }
+        let per_share = higher(share, 1e-6).recip();
+        self.least = higher(self.least, (above - self.tolerance) * per_share);
+        self.most = lower(self.most, (above + self.tolerance) * per_share);
     }
 
     fn is_empty(&self) -> bool {
