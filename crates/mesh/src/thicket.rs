@@ -54,8 +54,9 @@ pub(crate) struct Thicket<'a> {
     range: f32,
     /// Metres from the eye, on the map, within which every crown lies.
     depth: f32,
-    /// The rise per depth at the foot of the picture.
+    /// The rise per depth at the foot of the picture, and at the top of all that is covered.
     bottom: f32,
+    highest: f32,
     rows_per_rise: f32,
     columns: [Column; COLUMNS],
 }
@@ -64,13 +65,14 @@ impl<'a> Thicket<'a> {
     pub(crate) fn new(horizon: &'a Horizon, crown: &'a Crown, view: &crate::View, origin: Point3<f64>) -> Self {
         let (eye, range) = ((view.eye - origin).cast(), view.distance_for(LEAST_PIXELS));
         let ([bottom, top], columns) = (horizon.rises(), [Column::default(); COLUMNS]);
-        Self { horizon, crown, eye, range, depth: 0.0, bottom, rows_per_rise: ROWS as f32 / (top - bottom), columns }
+        let rows_per_rise = ROWS as f32 / (top - bottom);
+        Self { horizon, crown, eye, range, depth: 0.0, bottom, highest: f32::NEG_INFINITY, rows_per_rise, columns }
     }
 
     /// Drops the hidden ones from `cards`, which it sorts nearest first, and keeps the crowns of the rest.
     pub(crate) fn grow(&mut self, cards: &mut Vec<Instance>) {
         if !cards.iter().any(|tree| self.is_large(tree)) {
-            return;
+            return cards.retain(|tree| !self.hides(tree));
         }
         cards.sort_unstable_by_key(|tree| higher(self.metres(tree)[0], 0.0).to_bits());
         let (mut added, mut kept) = (0, 0);
@@ -86,11 +88,22 @@ impl<'a> Thicket<'a> {
         cards[added..].iter().for_each(|tree| self.add(tree));
     }
 
+    #[inline]
     pub(crate) fn hides(&self, tree: &Instance) -> bool {
         let (offset, half) = (self.offset(tree), self.crown.reach * tree.height);
         let [right, depth] = self.horizon.level(offset.x, offset.z);
-        let is_behind = self.depth > 0.0 && self.metres(tree)[0] > self.depth && depth > 4.0 * half;
-        let Some(ground) = self.horizon.line_before(depth - half).filter(|_| is_behind) else { return false };
+        let Some(ground) = self.horizon.line_before(depth - half).filter(|_| depth > 4.0 * half) else { return false };
+        // Most trees that show, show their tip.
+        let per_depth = depth.recip();
+        let (tip, column) = ((offset.y + tree.height) * per_depth, self.horizon.column(right * per_depth));
+        (tip < ground[(column as usize).min(COLUMNS)] || tip < self.highest)
+            && offset.xz().norm_squared() > (self.depth + half).powi(2)
+            && self.covers(tree, [right, offset.y, depth], ground)
+    }
+
+    /// For a tree behind every crown, whose foot is so far to the right, up and ahead.
+    fn covers(&self, tree: &Instance, [right, up, depth]: [f32; 3], ground: &[f32; COLUMNS + 1]) -> bool {
+        let half = self.crown.reach * tree.height;
         // The most that a point of the tree can lie from its trunk, for each metre ahead.
         let (scales, middle) = ([(depth - half).recip(), (depth + half).recip()], right / depth);
         let spread = half * (1.0 + middle * middle).sqrt() * scales[0];
@@ -100,7 +113,7 @@ impl<'a> Thicket<'a> {
         (first as usize..((last + 1.0) as usize).min(COLUMNS)).all(|column| {
             let out = higher((column as f32 + 0.5 - trunk).abs() - 0.5, 0.0) * strips_per_column;
             let [bottom, top] =
-                self.crown.outline[(out as usize).min(STRIPS - 1)].map(|share| offset.y + share * tree.height);
+                self.crown.outline[(out as usize).min(STRIPS - 1)].map(|share| up + share * tree.height);
             let (bottom, top) =
                 (lower(bottom * scales[0], bottom * scales[1]), higher(top * scales[0], top * scales[1]));
             let ground = lower(ground[column], ground[column + 1]);
@@ -163,6 +176,7 @@ impl<'a> Thicket<'a> {
                 let [low, high] = [higher(low * left.1, low * right.1), lower(high * left.1, high * right.1)];
                 let rows = (self.row(low) + 1.0) as usize..self.row(high) as usize;
                 self.columns[column].cover(rows);
+                self.highest = higher(self.highest, high);
             }
         }
         self.depth = self.depth.max(far);
