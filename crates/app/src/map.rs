@@ -1,6 +1,6 @@
 //! A relief map with marks on it.
 
-use std::sync::mpsc::{Receiver, channel};
+use std::sync::mpsc::{Receiver, TryRecvError, channel};
 
 use egui::{Align2, Color32, FontId, Painter, Rect, Sense, Stroke, TextureHandle, pos2, vec2};
 use upland_mesh::Image;
@@ -41,17 +41,18 @@ impl Chart {
     }
 
     fn paint(&mut self, painter: &Painter, rect: Rect) {
-        if let Picture::Coming(receiver) = &self.picture
-            && let Ok(outcome) = receiver.try_recv()
-        {
-            self.picture = outcome.map_or_else(
-                |error| Picture::Failed(error.to_string()),
-                |image| {
+        if let Picture::Coming(receiver) = &self.picture {
+            match receiver.try_recv() {
+                Ok(Ok(image)) => {
                     let size = [image.width() as usize, image.height() as usize];
                     let image = egui::ColorImage::from_rgba_unmultiplied(size, image.pixels().as_flattened());
-                    Picture::Ready(painter.ctx().load_texture("map", image, egui::TextureOptions::LINEAR))
-                },
-            );
+                    self.picture =
+                        Picture::Ready(painter.ctx().load_texture("map", image, egui::TextureOptions::LINEAR));
+                }
+                Ok(Err(error)) => self.picture = Picture::Failed(error.to_string()),
+                Err(TryRecvError::Disconnected) => self.picture = Picture::Failed("drawing the map panicked".into()),
+                Err(TryRecvError::Empty) => {}
+            }
         }
         let whole = Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0));
         match &self.picture {
@@ -88,8 +89,8 @@ pub enum Mark {
 impl Panel<'_> {
     /// A map that takes `share` of the window's height. Returns the `[x, z]` that was clicked, if any was.
     pub fn map(&mut self, chart: &mut Chart, share: f32, marks: &[Mark]) -> Option<[f64; 2]> {
-        let (context, extent) = (self.0.ctx().clone(), vec2(chart.extent[0] as f32, chart.extent[1] as f32));
-        let scale = (context.content_rect().size() * share.clamp(0.05, 1.0) / extent).min_elem();
+        let extent = vec2(chart.extent[0] as f32, chart.extent[1] as f32);
+        let scale = (self.0.ctx().content_rect().size() * share.clamp(0.05, 1.0) / extent).min_elem();
         let (response, painter) = self.0.allocate_painter((extent * scale).max(vec2(4.0, 4.0)), Sense::click());
         chart.paint(&painter, response.rect);
         let place = |[x, z]: [f64; 2]| {
