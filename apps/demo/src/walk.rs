@@ -166,7 +166,7 @@ impl Game for Demo {
     fn interface(&mut self, ui: &mut Interface, stage: &mut Stage) -> Outcome {
         let pose = stage.pose();
         ui.compass(pose.yaw, &[]);
-        if self.shows_help {
+        if self.shows_help && self.sheet != Some(Sheet::Map) {
             ui.panel(Anchor::BottomLeft, |panel| {
                 panel.heading("Upland");
                 panel.table(&KEYS);
