@@ -3,6 +3,7 @@
 //! Two surfaces of triangles are farthest apart at a sample, or where their edges cross. Measuring
 //! both gives the true error; samples alone can miss three quarters of it.
 
+use crate::extremes::lower;
 use crate::triangulation::{Point, area};
 
 /// A sample's column and row.
@@ -64,7 +65,7 @@ impl Plane {
 impl Grid<'_> {
     #[inline]
     pub(crate) fn position(&self, sample: Sample) -> [f64; 2] {
-        [0, 1].map(|axis| least(f64::from(sample[axis]), self.end[axis]))
+        [0, 1].map(|axis| lower(f64::from(sample[axis]), self.end[axis]))
     }
 
     #[inline]
@@ -195,11 +196,6 @@ impl Grid<'_> {
 
 /// Cells. Rounding must not lose a sample that lies on an edge.
 const SLACK: f64 = 1e-9;
-
-#[inline]
-fn least(a: f64, b: f64) -> f64 {
-    if a < b { a } else { b }
-}
 
 #[inline]
 fn ceiling(value: f64) -> usize {

@@ -5,6 +5,7 @@
 
 use nalgebra::{Point3, Vector3};
 
+use crate::extremes::{higher, lower};
 use crate::{Bounds, View};
 
 pub(crate) const COLUMNS: usize = 256;
@@ -192,15 +193,4 @@ impl Extent {
 #[inline]
 fn ring(depth: f32) -> usize {
     (depth.to_bits().saturating_sub(FIRST_RING.to_bits()) as usize >> 21).min(RINGS - 1)
-}
-
-/// One instruction, where `f32::max` takes four to deal with NaN.
-#[inline]
-pub(crate) fn higher(a: f32, b: f32) -> f32 {
-    if b > a { b } else { a }
-}
-
-#[inline]
-pub(crate) fn lower(a: f32, b: f32) -> f32 {
-    if b < a { b } else { a }
 }

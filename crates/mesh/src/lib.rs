@@ -24,6 +24,7 @@ mod bounds;
 mod card;
 mod crown;
 mod error;
+mod extremes;
 mod fit;
 mod forest;
 mod geometry;

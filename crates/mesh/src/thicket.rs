@@ -8,7 +8,8 @@ use std::ops::Range;
 use nalgebra::{Point3, Vector3};
 
 use crate::crown::STRIPS;
-use crate::horizon::{COLUMNS, higher, lower};
+use crate::extremes::{higher, lower};
+use crate::horizon::COLUMNS;
 use crate::{CardShape, Crown, Horizon, Instance};
 
 const ROWS: usize = 512;

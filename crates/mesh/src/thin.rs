@@ -6,9 +6,9 @@
 
 use smallvec::SmallVec;
 
+use crate::extremes::{higher, lower};
 use crate::fit::Fit;
 use crate::grid::{Corner, Grid, Plane, Sample};
-use crate::horizon::{higher, lower};
 use crate::triangulation::{NONE, Point, area};
 
 /// Twice a new triangle's area must pass this share of its longer spoke, squared. Slivers are slow to draw.
@@ -131,9 +131,10 @@ impl<'a> Thinning<'a> {
             return None;
         }
         let mut lifts = Lifts { tolerance, least: -tolerance, most: tolerance };
+        let spokes = || ring.iter().filter(|&&at| at != NONE).map(|&at| self.nodes[at as usize].corner);
         // Most posts fail, and a point or two on each spoke shows that for most of those.
         for along in [0.5, 0.25] {
-            for (end, height) in ring.iter().filter(|&&at| at != NONE).map(|&at| self.nodes[at as usize].corner) {
+            for (end, height) in spokes() {
                 let point = [0, 1].map(|axis| centre[axis] + (end[axis] - centre[axis]) * f64::from(along));
                 lifts.keep(self.grid.height_between(point) - ground - (height - ground) * along, 1.0 - along);
             }
@@ -154,7 +155,7 @@ impl<'a> Thinning<'a> {
                 }
             }
         }
-        for spoke in ring.iter().filter(|&&at| at != NONE).map(|&at| self.nodes[at as usize].corner) {
+        for spoke in spokes() {
             self.grid
                 .each_crossing((centre, ground), spoke, |crossing| lifts.keep(crossing.above, 1.0 - crossing.along));
             if lifts.is_empty() {
