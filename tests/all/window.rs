@@ -39,8 +39,9 @@ struct Desk<'a> {
 
 impl<'a> Desk<'a> {
     fn new(folder: &'a Path) -> Self {
+        // A server that resets each time xdotool leaves can refuse the game as it connects.
         let server = Command::new("Xvfb")
-            .args(["-displayfd", "1", "-screen", "0", "800x600x24"])
+            .args(["-noreset", "-displayfd", "1", "-screen", "0", "800x600x24"])
             .stdout(Stdio::piped())
             .stderr(Stdio::null())
             .spawn();
