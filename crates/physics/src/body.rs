@@ -70,7 +70,7 @@ impl Body {
         require("a body's friction", self.friction, 0.0..=100.0, "from 0 to 100")?;
         require("a body's bounce", self.bounce, 0.0..=1.0, "from 0 to 1")?;
         require("a body's spin damping", self.spin_damping, 0.0..=1000.0, "from 0 to 1000")?;
-        if self.shape.0.as_trimesh().is_some() { Err(Error::MovingMesh) } else { Ok(()) }
+        if self.shape.is_mesh() { Err(Error::MovingMesh) } else { Ok(()) }
     }
 }
 

@@ -1,14 +1,14 @@
 //! Rays and moving shapes against everything solid.
 
 use nalgebra::{Isometry3, Point3, UnitQuaternion, UnitVector3, Vector3};
-use rapier3d::math::Pose;
 use rapier3d::parry::query::{self, ShapeCastOptions};
 use rapier3d::parry::shape::{SharedShape, TypedShape};
 use upland_heightfield::Ray;
 
+use crate::collider::Collider;
 use crate::convert::{local_pose, narrow, widen};
-use crate::sweep::sweep;
-use crate::{Error, Physics, Shape, Thing};
+use crate::fixture::{Fixture, SQUARE};
+use crate::{Error, FixtureId, Physics, Shape, Thing};
 
 /// Metres along a cast within which trees count, and for a shape the ground too.
 const RANGE: f64 = 2000.0;
@@ -31,34 +31,34 @@ pub struct Hit {
 }
 
 /// A ray, or a shape that moves along one, and the nearest hit so far.
-struct Cast<'a> {
+struct Cast {
     ray: Ray,
-    shape: Option<(&'a Shape, UnitQuaternion<f64>)>,
+    shape: Option<(SharedShape, UnitQuaternion<f64>)>,
     reach: f64,
     nearest: Option<Hit>,
 }
 
-impl Cast<'_> {
+impl Cast {
     fn limit(&self) -> f64 {
         self.nearest.map_or(self.ray.length(), |hit| hit.distance)
     }
 
-    /// Tests the stretch that starts `from` metres along. `pose` is measured from `origin`.
-    fn test(&mut self, thing: Thing, shape: &SharedShape, pose: &Pose, origin: Point3<f64>, [from, length]: [f64; 2]) {
+    /// Tests the stretch that starts `from` metres along. `other` is measured from `origin`.
+    fn test(&mut self, thing: Thing, other: Collider, origin: Point3<f64>, [from, length]: [f64; 2]) {
         let (start, direction, most) =
             (self.ray.point_at(from), narrow(self.ray.direction()), length.min(self.limit() - from) as f32);
-        let found = match self.shape {
+        let found = match &self.shape {
             _ if most < 0.0 => None,
-            None => shape
-                .cast_ray_and_get_normal(pose, &query::Ray::new(narrow(start - origin), direction), most, true)
+            None => other
+                .cast_ray(&query::Ray::new(narrow(start - origin), direction), most)
                 .map(|hit| (hit.time_of_impact, narrow(start - origin) + direction * hit.time_of_impact, hit.normal)),
             Some((own, rotation)) => {
                 let (own_pose, options) = (
-                    local_pose(&Isometry3::from_parts(start.into(), rotation), origin),
+                    local_pose(&Isometry3::from_parts(start.into(), *rotation), origin),
                     ShapeCastOptions::with_max_time_of_impact(most),
                 );
-                let hit = sweep((&own_pose, &*own.0.0), direction, (pose, &*shape.0), options);
-                hit.map(|hit| (hit.time_of_impact, *pose * hit.witness2, pose.rotation * hit.normal2))
+                let hit = other.cast_shape(&own_pose, &*own.0, direction, options);
+                hit.map(|hit| (hit.time_of_impact, other.pose * hit.witness2, other.pose.rotation * hit.normal2))
             }
         };
         if let Some((distance, point, normal)) = found {
@@ -70,11 +70,12 @@ impl Cast<'_> {
     }
 
     /// Tests only the stretch that passes the thing, so that `f32` is precise however far off it is.
-    fn test_placed(&mut self, thing: Thing, shape: &SharedShape, pose: &Isometry3<f64>, reach: f64) {
-        let (origin, reach) = (Point3::from(pose.translation.vector), reach + self.reach + 0.1);
+    /// `other` is measured from its own position, `origin`.
+    fn test_placed(&mut self, thing: Thing, other: Collider, origin: Point3<f64>, reach: f64) {
+        let reach = reach + self.reach + 0.1;
         let along = (origin - self.ray.origin()).dot(&self.ray.direction());
         if (self.ray.point_at(along.clamp(0.0, self.limit().max(0.0))) - origin).norm() <= reach {
-            self.test(thing, shape, &local_pose(pose, origin), origin, [(along - reach).max(0.0), 2.0 * reach]);
+            self.test(thing, other, origin, [(along - reach).max(0.0), 2.0 * reach]);
         }
     }
 }
@@ -105,7 +106,10 @@ impl Physics {
         counts: impl Fn(Thing) -> bool,
     ) -> Result<Option<Hit>, Error> {
         crate::error::require_finite("a rotation", &rotation.coords)?;
-        self.finish(Cast { ray: *ray, shape: Some((shape, rotation)), reach: shape.reach(), nearest: None }, counts)
+        self.finish(
+            Cast { ray: *ray, shape: Some((shape.to_rapier(), rotation)), reach: shape.reach(), nearest: None },
+            counts,
+        )
     }
 
     fn finish(&self, mut cast: Cast, counts: impl Fn(Thing) -> bool) -> Result<Option<Hit>, Error> {
@@ -115,27 +119,47 @@ impl Physics {
             return Ok(None);
         }
         for (thing, shape, pose, reach) in self.actors().filter(|(thing, ..)| counts(*thing)) {
-            cast.test_placed(thing, &shape, &pose, reach);
+            let origin = pose.translation.vector.into();
+            cast.test_placed(thing, Collider::new(local_pose(&pose, origin), &*shape.0), origin, reach);
         }
-        for (id, fixture) in
-            self.fixtures.all.iter().filter(|&(id, fixture)| !fixture.is_trigger && counts(Thing::Fixture(id)))
-        {
-            cast.test_placed(Thing::Fixture(id), &fixture.shape.0, &fixture.pose, fixture.reach);
-        }
+        self.test_fixtures(&mut cast, &counts);
         let mut from = 0.0;
         while from <= cast.limit().min(RANGE) && (counts(Thing::Ground) || counts(Thing::Obstacle)) {
             let site =
                 self.sites.get(self.sites.key_at(cast.ray.point_at(from + STRIDE / 2.0), STRIDE / 2.0 + cast.reach))?;
             if counts(Thing::Ground) {
                 let (pose, shape) = site.collider();
-                cast.test(Thing::Ground, shape, pose, site.origin, [from, STRIDE]);
+                cast.test(Thing::Ground, Collider::new(*pose, &*shape.0), site.origin, [from, STRIDE]);
             }
             for solid in site.obstacles.iter().filter(|_| counts(Thing::Obstacle)) {
-                cast.test(Thing::Obstacle, &solid.shape, &solid.pose, site.origin, [from, STRIDE]);
+                cast.test(Thing::Obstacle, Collider::new(solid.pose, &*solid.shape.0), site.origin, [from, STRIDE]);
             }
             from += STRIDE;
         }
         Ok(cast.nearest)
+    }
+
+    /// Follows the cast through the index, until it hits something or has passed every fixture.
+    fn test_fixtures(&self, cast: &mut Cast, counts: impl Fn(Thing) -> bool) {
+        let test = |cast: &mut Cast, id: FixtureId, fixture: &Fixture| {
+            if !fixture.is_trigger && counts(Thing::Fixture(id)) {
+                let origin = fixture.pose.translation.vector.into();
+                cast.test_placed(Thing::Fixture(id), fixture.collider(origin), origin, fixture.reach);
+            }
+        };
+        let margin = Vector3::repeat(cast.reach + 0.1);
+        let span = self.fixtures.bounds.and_then(|[min, max]| cast.ray.clip(min - margin, max + margin));
+        let Some([mut from, to]) = span else { return };
+        if (to.min(cast.limit()) - from) / SQUARE > self.fixtures.all.len() as f64 {
+            return self.fixtures.all.iter().for_each(|(id, fixture)| test(cast, id, fixture));
+        }
+        while from <= to.min(cast.limit()) {
+            let middle = cast.ray.point_at(from + SQUARE / 2.0);
+            for (id, fixture) in self.fixtures.near(middle, SQUARE / 2.0 + margin.x) {
+                test(cast, id, fixture);
+            }
+            from += SQUARE;
+        }
     }
 
     /// The triangles of the ground, trunks and fixtures that an actor at this point collides with, for drawing.
@@ -144,7 +168,7 @@ impl Physics {
         let fixtures = self
             .fixtures
             .near(position, 24.0)
-            .map(|(_, fixture)| (local_pose(&fixture.pose, site.origin), fixture.shape.0.clone()));
+            .map(|(_, fixture)| (local_pose(&fixture.pose, site.origin), fixture.shape.to_rapier()));
         let solids = site
             .obstacles
             .iter()

@@ -5,9 +5,11 @@ use rustc_hash::FxHashMap;
 use slotmap::SlotMap;
 
 use crate::Shape;
+use crate::collider::Collider;
+use crate::convert::local_pose;
 
 /// Metres across a square of the index.
-const SQUARE: f64 = 64.0;
+pub(crate) const SQUARE: f64 = 64.0;
 
 /// Metres. Each fixture is indexed this far beyond itself, so a small actor need look in one square only.
 pub(crate) const SLACK: f64 = 4.0;
@@ -22,19 +24,31 @@ pub(crate) struct Fixture {
     pub(crate) pose: Isometry3<f64>,
     pub(crate) reach: f64,
     pub(crate) is_trigger: bool,
+    /// The revision of the fixtures that first held it.
+    pub(crate) revision: u64,
 }
 
 impl Fixture {
+    /// Measured from `origin`.
+    pub(crate) fn collider(&self, origin: Point3<f64>) -> Collider<'_> {
+        self.shape.collider(local_pose(&self.pose, origin))
+    }
+
     pub(crate) fn is_near(&self, point: Point3<f64>, reach: f64) -> bool {
         (self.pose.translation.vector - point.coords).norm_squared() <= (self.reach + reach).powi(2)
     }
 
     /// `None` if it is so large that it is better checked everywhere.
     fn squares(&self) -> Option<impl Iterator<Item = [i32; 2]> + use<>> {
-        let (at, reach) = (self.pose.translation, self.reach + SLACK);
-        let ([west, north], [east, south]) = (square(at.x - reach, at.z - reach), square(at.x + reach, at.z + reach));
-        (reach < 8.0 * SQUARE).then(|| (north..=south).flat_map(move |z| (west..=east).map(move |x| [x, z])))
+        let reach = self.reach + SLACK;
+        (reach < 8.0 * SQUARE).then(|| squares_around(self.pose.translation.vector.into(), reach))
     }
+}
+
+fn squares_around(at: Point3<f64>, reach: f64) -> impl Iterator<Item = [i32; 2]> + use<> {
+    let [west, north] = square(at.x - reach, at.z - reach);
+    let [east, south] = square(at.x + reach, at.z + reach);
+    (north..=south).flat_map(move |z| (west..=east).map(move |x| [x, z]))
 }
 
 fn square(x: f64, z: f64) -> [i32; 2] {
@@ -47,16 +61,21 @@ pub(crate) struct Fixtures {
     pub(crate) revision: u64,
     squares: FxHashMap<[i32; 2], Vec<FixtureId>>,
     huge: Vec<FixtureId>,
+    /// The least and greatest corner of a box round all that have ever been added.
+    pub(crate) bounds: Option<[Point3<f64>; 2]>,
 }
 
 impl Fixtures {
     pub(crate) fn add(&mut self, shape: Shape, pose: Isometry3<f64>, is_trigger: bool) -> FixtureId {
-        let id = self.all.insert(Fixture { reach: shape.reach(), shape, pose, is_trigger });
+        self.revision += 1;
+        let reach = shape.reach();
+        let [min, max] = [-reach, reach].map(|out| Point3::from(pose.translation.vector.add_scalar(out)));
+        self.bounds = Some(self.bounds.map_or([min, max], |[least, greatest]| [least.inf(&min), greatest.sup(&max)]));
+        let id = self.all.insert(Fixture { shape, pose, reach, is_trigger, revision: self.revision });
         match self.all[id].squares() {
             Some(squares) => squares.for_each(|square| self.squares.entry(square).or_default().push(id)),
             None => self.huge.push(id),
         }
-        self.revision += 1;
         id
     }
 
@@ -74,13 +93,21 @@ impl Fixtures {
     pub(crate) fn near(&self, point: Point3<f64>, reach: f64) -> impl Iterator<Item = (FixtureId, &Fixture)> {
         let is_small = reach <= SLACK;
         let square = (is_small && !self.all.is_empty()).then(|| self.squares.get(&square(point.x, point.z))).flatten();
-        let indexed = square
-            .into_iter()
-            .flatten()
-            .chain(self.huge.iter().filter(move |_| is_small))
-            .map(|&id| (id, &self.all[id]));
-        indexed
-            .chain((!is_small).then(|| self.all.iter()).into_iter().flatten())
+        let small = square.into_iter().flatten().chain(self.huge.iter().filter(move |_| is_small)).copied();
+        small
+            .chain(if is_small { Vec::new() } else { self.in_squares_around(point, reach) })
+            .map(|id| (id, &self.all[id]))
             .filter(move |(_, fixture)| fixture.is_near(point, reach))
+    }
+
+    fn in_squares_around(&self, point: Point3<f64>, reach: f64) -> Vec<FixtureId> {
+        if (2.0 * reach / SQUARE + 1.0).powi(2) > self.all.len() as f64 {
+            return self.all.keys().collect();
+        }
+        let indexed = squares_around(point, reach).filter_map(|square| self.squares.get(&square)).flatten();
+        let mut ids: Vec<FixtureId> = indexed.chain(&self.huge).copied().collect();
+        ids.sort_unstable();
+        ids.dedup();
+        ids
     }
 }

@@ -1,6 +1,6 @@
 //! One rapier world, for bodies near one origin.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use nalgebra::{Point3, Vector3};
@@ -16,8 +16,11 @@ use crate::physics::GRAVITY;
 use crate::site::{Site, SiteKey};
 use crate::{BodyId, FixtureId, Thing, Walker, WalkerId};
 
-/// Metres from the origin within which fixtures and walkers are simulated too.
+/// Metres from the origin within which walkers are simulated too.
 const RANGE: f64 = 2500.0;
+
+/// Metres that a body may move away before a fixture's collider is dropped, so that it is not made again and again.
+const HYSTERESIS: f64 = 2.0;
 
 /// Kilograms to a cubic metre of water, and how fast it slows things each second.
 const WATER_DENSITY: f64 = 1000.0;
@@ -44,7 +47,6 @@ pub(crate) struct Island {
     bodies: BTreeMap<BodyId, RigidBodyHandle>,
     sites: BTreeMap<SiteVersion, Vec<ColliderHandle>>,
     fixtures: BTreeMap<FixtureId, ColliderHandle>,
-    fixtures_revision: u64,
     walkers: BTreeMap<WalkerId, RigidBodyHandle>,
 }
 
@@ -55,7 +57,7 @@ impl Island {
         world.integration_parameters.contact_recycling = false;
         world.gravity = Vector::NEG_Y * GRAVITY as f32;
         let (roles, bodies, sites, fixtures, walkers) = Default::default();
-        Self { origin, world, roles, bodies, sites, fixtures, fixtures_revision: 0, walkers }
+        Self { origin, world, roles, bodies, sites, fixtures, walkers }
     }
 
     pub(crate) fn is_empty(&self) -> bool {
@@ -68,7 +70,7 @@ impl Island {
             .linvel(narrow(body.velocity))
             .angvel(narrow(body.spin))
             .angular_damping(body.spin_damping as f32);
-        let collider = (ColliderBuilder::new(body.shape.0.clone()).density(body.density as f32))
+        let collider = (ColliderBuilder::new(body.shape.to_rapier()).density(body.density as f32))
             .friction(body.friction as f32)
             .restitution(body.bounce as f32)
             .restitution_combine_rule(CoefficientCombineRule::Max);
@@ -101,7 +103,7 @@ impl Island {
         seconds: f64,
     ) {
         self.follow_sites(bodies);
-        self.follow_fixtures(fixtures);
+        self.follow_fixtures(bodies, fixtures, seconds);
         self.follow_walkers(walkers);
         self.world.integration_parameters.dt = seconds as f32;
         self.world.step_with_events(&self.roles, &());
@@ -175,17 +177,27 @@ impl Island {
         }
     }
 
-    fn follow_fixtures(&mut self, fixtures: &Fixtures) {
-        if std::mem::replace(&mut self.fixtures_revision, fixtures.revision) == fixtures.revision {
-            return;
+    /// Only the fixtures that a body could reach in this step have colliders.
+    fn follow_fixtures(&mut self, bodies: &SlotMap<BodyId, Tracked>, fixtures: &Fixtures, seconds: f64) {
+        // A body that is struck may leave as fast as the one that struck it.
+        let fastest = self.bodies.keys().map(|&id| bodies[id].body.velocity.norm()).fold(0.0, f64::max);
+        let mut needed = BTreeSet::new();
+        for tracked in self.bodies.keys().map(|&id| &bodies[id]) {
+            let position = tracked.body.position();
+            let reach = tracked.sweep(seconds) + fastest * seconds;
+            let near = fixtures.near(position, reach + HYSTERESIS).filter(|(id, fixture)| {
+                !fixture.is_trigger && (self.fixtures.contains_key(id) || fixture.is_near(position, reach))
+            });
+            needed.extend(near.map(|(id, _)| id));
         }
-        let gone: Vec<FixtureId> =
-            self.fixtures.keys().filter(|&&id| !fixtures.all.contains_key(id)).copied().collect();
-        gone.into_iter()
-            .for_each(|id| _ = self.fixtures.remove(&id).inspect(|&collider| self.remove_collider(collider)));
-        for (id, fixture) in fixtures.near(self.origin, RANGE).filter(|(_, fixture)| !fixture.is_trigger) {
+        let unused: Vec<FixtureId> = self.fixtures.keys().filter(|id| !needed.contains(id)).copied().collect();
+        for id in unused {
+            self.fixtures.remove(&id).inspect(|&collider| self.remove_collider(collider));
+        }
+        for id in needed {
             self.fixtures.entry(id).or_insert_with(|| {
-                let builder = ColliderBuilder::new(fixture.shape.0.clone())
+                let fixture = &fixtures.all[id];
+                let builder = ColliderBuilder::new(fixture.shape.to_rapier())
                     .position(local_pose(&fixture.pose, self.origin))
                     .friction(0.7);
                 let collider = self.world.insert_collider(builder, None);
@@ -228,7 +240,7 @@ impl Island {
 /// Lifts a body whose middle is under the ground, as after an edit. Returns whether it did.
 fn keep_above_ground(tracked: &mut Tracked, before: Point3<f64>) -> bool {
     let (Some(site), body) = (&tracked.site, &mut tracked.body) else { return false };
-    let middle = body.pose * Point3::from(widen(body.shape.0.mass_properties(1.0).local_com));
+    let middle = body.pose * Point3::from(widen(body.shape.to_rapier().mass_properties(1.0).local_com));
     let (ground, is_hole) = site.ground_at(middle.x, middle.z);
     let is_open = is_hole || !site.covers(middle.x, middle.z) || site.ground_at(before.x, before.z).1;
     tracked.is_below = (tracked.is_below || is_open) && middle.y < ground.height;

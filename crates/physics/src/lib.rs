@@ -22,6 +22,7 @@
 
 mod body;
 mod cast;
+mod collider;
 mod controls;
 mod convert;
 mod error;

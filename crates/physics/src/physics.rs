@@ -157,7 +157,7 @@ impl Physics {
         self.bodies.iter().map(|(id, tracked)| (id, &tracked.body))
     }
 
-    /// Adds a solid that stays put. Walkers can stand on it.
+    /// Adds a solid that stays put. Walkers can stand on it. It costs no time until an actor or a cast comes near.
     pub fn add_fixture(&mut self, shape: Shape, pose: Isometry3<f64>) -> Result<FixtureId, Error> {
         require_finite("a fixture's pose", pose.translation.vector.iter().chain(&pose.rotation.coords))?;
         Ok(self.fixtures.add(shape, pose, false))
@@ -166,7 +166,7 @@ impl Physics {
     /// Adds an area that is not solid, but reports the walkers and bodies that enter and leave it.
     pub fn add_trigger(&mut self, shape: Shape, pose: Isometry3<f64>) -> Result<FixtureId, Error> {
         require_finite("a trigger's pose", pose.translation.vector.iter().chain(&pose.rotation.coords))?;
-        Ok(self.fixtures.add(shape, pose, true))
+        Ok(self.fixtures.add(shape.with_scale_applied(), pose, true))
     }
 
     /// Removes a walker, body, fixture or trigger. The ground and trees cannot be removed.
@@ -254,9 +254,9 @@ impl Physics {
             (Thing::Walker(id), shape, (walker.position() + Vector3::y() * height / 2.0).into(), height / 2.0)
         });
         walkers.chain(
-            self.bodies
-                .iter()
-                .map(|(id, tracked)| (Thing::Body(id), tracked.body.shape.0.clone(), tracked.body.pose, tracked.reach)),
+            self.bodies.iter().map(|(id, tracked)| {
+                (Thing::Body(id), tracked.body.shape.to_rapier(), tracked.body.pose, tracked.reach)
+            }),
         )
     }
 
@@ -268,7 +268,7 @@ impl Physics {
                     &local_pose(&pose, origin),
                     &*shape.0,
                     &local_pose(&trigger.pose, origin),
-                    &*trigger.shape.0.0,
+                    &*trigger.shape.to_rapier().0,
                 );
                 meetings.extend(overlap.is_ok_and(|overlap| overlap.intersecting).then_some(Meeting::Visit(id, thing)));
             }

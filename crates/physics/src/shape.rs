@@ -1,15 +1,24 @@
 //! Solid shapes.
 
 use nalgebra::Point3;
-use rapier3d::math::Vector;
+use rapier3d::math::{Pose, Vector};
 use rapier3d::parry::shape::{SharedShape, TriMeshFlags};
 
 use crate::Error;
+use crate::collider::Collider;
 use crate::error::require;
 
 /// A solid shape, centred on its own origin. Clones are cheap. Lengths take 0.001 to 1000 m.
 #[derive(Clone)]
-pub struct Shape(pub(crate) SharedShape);
+pub struct Shape {
+    shared: SharedShape,
+    /// 1 for anything but a mesh.
+    scale: f32,
+}
+
+/// Metres from its origin, along each axis, that a convex shape and a mesh may reach.
+const CONVEX_REACH: f32 = 1000.0;
+const MESH_REACH: f32 = 1e5;
 
 fn length(metres: f64) -> Result<f32, Error> {
     require("a shape's size", metres, 0.001..=1000.0, "from 0.001 to 1000 m").map(|()| metres as f32)
@@ -22,28 +31,32 @@ fn corners(points: &[Point3<f32>], reach: f32) -> Result<Vec<Vector>, Error> {
 }
 
 impl Shape {
+    fn new(shared: SharedShape) -> Self {
+        Self { shared, scale: 1.0 }
+    }
+
     /// A ball.
     pub fn ball(radius: f64) -> Result<Self, Error> {
-        Ok(Self(SharedShape::ball(length(radius)?)))
+        Ok(Self::new(SharedShape::ball(length(radius)?)))
     }
 
     /// A box with sides of `size`.
     pub fn cuboid([x, y, z]: [f64; 3]) -> Result<Self, Error> {
-        Ok(Self(SharedShape::cuboid(length(x)? / 2.0, length(y)? / 2.0, length(z)? / 2.0)))
+        Ok(Self::new(SharedShape::cuboid(length(x)? / 2.0, length(y)? / 2.0, length(z)? / 2.0)))
     }
 
     /// An upright capsule, `height` from end to end.
     pub fn capsule(radius: f64, height: f64) -> Result<Self, Error> {
         let radius = length(radius)?;
-        Ok(Self(SharedShape::capsule_y((length(height)? / 2.0 - radius).max(0.0), radius)))
+        Ok(Self::new(SharedShape::capsule_y((length(height)? / 2.0 - radius).max(0.0), radius)))
     }
 
     /// The convex hull of `points`, which must not all lie in one plane.
     pub fn hull(points: &[Point3<f32>]) -> Result<Self, Error> {
-        let points = corners(points, 1000.0)?;
+        let points = corners(points, CONVEX_REACH)?;
         let hull = rapier3d::parry::transformation::try_convex_hull(&points).ok().filter(|_| points.len() >= 4);
         let hull = hull.and_then(|(points, triangles)| SharedShape::convex_mesh(points, &triangles));
-        hull.filter(|hull| hull.mass_properties(1.0).mass() > 1e-9).map(Self).ok_or(Error::Shape)
+        hull.filter(|hull| hull.mass_properties(1.0).mass() > 1e-9).map(Self::new).ok_or(Error::Shape)
     }
 
     /// A surface of triangles, for things that stay put. It may reach 100 km.
@@ -52,23 +65,66 @@ impl Shape {
             return Err(Error::Shape);
         }
         SharedShape::trimesh_with_flags(
-            corners(points, 1e5)?,
+            corners(points, MESH_REACH)?,
             triangles.to_vec(),
             TriMeshFlags::MERGE_DUPLICATE_VERTICES,
         )
-        .map(Self)
+        .map(Self::new)
         .map_err(|_| Error::Shape)
+    }
+
+    /// The same shape, `factor` times as large. A mesh shares its triangles with the original, so any
+    /// number of sizes take the memory of one.
+    ///
+    /// # Errors
+    ///
+    /// If `factor` is not over 0, or the result is out of range.
+    pub fn scaled(&self, factor: f64) -> Result<Self, Error> {
+        require("a shape's scale", factor, 1e-9..=1e9, "from a billionth to a billion")?;
+        let scale = self.scale * factor as f32;
+        let bounds = self.shared.compute_local_aabb();
+        let reach = bounds.mins.abs().max(bounds.maxs.abs()).max_element() * scale;
+        if self.is_mesh() {
+            require("a mesh's reach", reach.into(), 0.0..=MESH_REACH.into(), "at most 100 km")?;
+            return Ok(Self { shared: self.shared.clone(), scale });
+        }
+        length(reach.into())?;
+        // Only an uneven scale needs subdivisions.
+        let scaled = self.shared.scale_dyn(Vector::splat(scale), 0).ok_or(Error::Shape)?;
+        Ok(Self::new(SharedShape(scaled.into())))
+    }
+
+    pub(crate) fn is_mesh(&self) -> bool {
+        self.shared.as_trimesh().is_some()
+    }
+
+    /// For queries, which copy nothing.
+    pub(crate) fn collider(&self, pose: Pose) -> Collider<'_> {
+        Collider { pose, shape: &*self.shared.0, scale: self.scale }
+    }
+
+    /// For rapier itself. This copies a scaled mesh.
+    pub(crate) fn to_rapier(&self) -> SharedShape {
+        match self.shared.as_trimesh() {
+            Some(mesh) if self.scale != 1.0 => SharedShape::new(mesh.clone().scaled(Vector::splat(self.scale))),
+            _ => self.shared.clone(),
+        }
+    }
+
+    /// The same shape, for which [`to_rapier`](Self::to_rapier) copies nothing.
+    pub(crate) fn with_scale_applied(&self) -> Self {
+        Self::new(self.to_rapier())
     }
 
     /// Metres from its origin to its farthest point, or a little more.
     pub(crate) fn reach(&self) -> f64 {
-        let sphere = self.0.compute_local_bounding_sphere();
-        (sphere.center.length() + sphere.radius).into()
+        let sphere = self.shared.compute_local_bounding_sphere();
+        ((sphere.center.length() + sphere.radius) * self.scale).into()
     }
 }
 
 impl std::fmt::Debug for Shape {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_tuple("Shape").field(&self.0.shape_type()).finish()
+        f.debug_tuple("Shape").field(&self.shared.shape_type()).finish()
     }
 }

@@ -5,17 +5,21 @@
 
 use nalgebra::{Point3, Vector2, Vector3};
 use rapier3d::math::{Pose, Vector};
-use rapier3d::parry::query::{self, Ray, ShapeCastOptions};
-use rapier3d::parry::shape::{Capsule, Shape};
+use rapier3d::parry::query::{Contact, Ray, ShapeCastOptions};
+use rapier3d::parry::shape::Capsule;
 
-use crate::WalkerSettings;
-use crate::convert::{local_pose, narrow, widen};
+use crate::collider::Collider;
+use crate::convert::{narrow, widen};
 use crate::fixture::Fixtures;
 use crate::site::Site;
-use crate::sweep::sweep;
+use crate::{FixtureId, WalkerSettings};
 
 /// Metres kept between the body and what it meets.
 const SKIN: f32 = 0.01;
+
+/// The least downward part of the normal of a ceiling, and of one too flat to push the body aside.
+const CEILING: f32 = 0.5;
+const FLAT_CEILING: f32 = 0.95;
 
 /// The surface under a point.
 #[derive(Clone, Copy, Debug)]
@@ -27,6 +31,22 @@ pub(crate) struct Footing {
     pub(crate) is_firm: bool,
 }
 
+/// How a solid meets the walker.
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    /// It stops the body, and cannot be stood on.
+    Wall,
+    WallAndFloor,
+    /// The body passes through it, and the feet use only its firm ground.
+    Floor,
+}
+
+struct Neighbour<'a> {
+    collider: Collider<'a>,
+    role: Role,
+    fixture: Option<FixtureId>,
+}
+
 pub(crate) struct Surroundings<'a> {
     pub(crate) site: &'a Site,
     pub(crate) settings: &'a WalkerSettings,
@@ -34,8 +54,8 @@ pub(crate) struct Surroundings<'a> {
     pub(crate) max_rise: f64,
     /// Whether the walker has gone down a hole, and is beneath the terrain.
     pub(crate) is_below: bool,
-    /// Whatever is within reach, and whether it bears weight. Mostly nothing is.
-    solids: Vec<(Pose, &'a dyn Shape, bool)>,
+    /// Whatever is within reach. Mostly nothing is.
+    solids: Vec<Neighbour<'a>>,
 }
 
 impl<'a> Surroundings<'a> {
@@ -52,13 +72,56 @@ impl<'a> Surroundings<'a> {
         for solid in &site.obstacles {
             let offset = solid.pose.translation - local;
             if offset.x * offset.x + offset.z * offset.z < (solid.reach + reach as f32).powi(2) {
-                solids.push((solid.pose, &*solid.shape.0, solid.bears_weight));
+                let role = if solid.bears_weight { Role::WallAndFloor } else { Role::Wall };
+                solids.push(Neighbour { collider: Collider::new(solid.pose, &*solid.shape.0), role, fixture: None });
             }
         }
         let near = fixtures.near(feet + Vector3::y() * settings.height / 2.0, reach + settings.height / 2.0);
-        near.filter(|(_, fixture)| !fixture.is_trigger)
-            .for_each(|(_, fixture)| solids.push((local_pose(&fixture.pose, site.origin), &*fixture.shape.0.0, true)));
+        for (id, fixture) in near.filter(|(_, fixture)| !fixture.is_trigger) {
+            solids.push(Neighbour {
+                collider: fixture.collider(site.origin),
+                role: Role::WallAndFloor,
+                fixture: Some(id),
+            });
+        }
         Self { site, settings, max_rise, is_below: false, solids }
+    }
+
+    /// Lets the body pass through these fixtures.
+    #[inline]
+    pub(crate) fn ignore(&mut self, fixtures: &[FixtureId]) {
+        for solid in self.solids.iter_mut().filter(|solid| solid.fixture.is_some_and(|id| fixtures.contains(&id))) {
+            solid.role = Role::Floor;
+        }
+    }
+
+    /// The solid fixtures within reach.
+    pub(crate) fn fixtures(&self) -> impl Iterator<Item = FixtureId> {
+        self.solids.iter().filter_map(|solid| solid.fixture)
+    }
+
+    fn fixture(&self, id: FixtureId) -> Option<&Collider<'a>> {
+        self.solids.iter().find(|solid| solid.fixture == Some(id)).map(|solid| &solid.collider)
+    }
+
+    /// Whether the body is within `margin` metres of a fixture's surface, or inside a convex one.
+    pub(crate) fn touches(&self, id: FixtureId, feet: Point3<f64>, margin: f64) -> bool {
+        let (pose, body) = self.body(feet);
+        self.fixture(id).is_some_and(|fixture| fixture.contact(&pose, &body, margin as f32).is_some())
+    }
+
+    /// Whether the middle of the body is inside a mesh.
+    pub(crate) fn is_enclosed_by(&self, id: FixtureId, feet: Point3<f64>) -> bool {
+        self.fixture(id).is_some_and(|fixture| fixture.encloses(self.body(feet).0.translation))
+    }
+
+    /// Whether any of the body is in a fixture.
+    pub(crate) fn is_within(&self, id: FixtureId, feet: Point3<f64>) -> bool {
+        self.touches(id, feet, 0.0) || self.is_enclosed_by(id, feet)
+    }
+
+    fn walls(&self) -> impl Iterator<Item = Collider<'a>> {
+        self.solids.iter().filter(|solid| solid.role != Role::Floor).map(|solid| solid.collider)
     }
 
     /// The highest surface at `at` that feet at height `feet` could be on; `None` over a void.
@@ -73,17 +136,18 @@ impl<'a> Surroundings<'a> {
     fn surface(&self, at: Vector2<f64>, feet: f64) -> Option<Footing> {
         let (ground, is_hole) = self.site.ground_at(at.x, at.y);
         let mut best = (!is_hole && !self.is_below).then_some((ground.height, Vector2::from(ground.gradient)));
-        for (pose, shape, _) in self.solids.iter().filter(|(_, _, bears_weight)| *bears_weight) {
-            let from = Point3::new(at.x, feet + self.settings.step_height + self.settings.radius, at.y);
-            let hit = shape.cast_ray_and_get_normal(
-                pose,
-                &Ray::new(narrow(from - self.site.origin), -Vector::Y),
-                1000.0,
-                true,
-            );
+        for solid in self.solids.iter().filter(|solid| solid.role != Role::Wall) {
+            // Looking from above the step finds ledges that are too high for it.
+            let above = if solid.role == Role::Floor { 0.0 } else { self.settings.radius };
+            let from = Point3::new(at.x, feet + self.settings.step_height + above, at.y);
+            let hit = solid.collider.cast_ray(&Ray::new(narrow(from - self.site.origin), -Vector::Y), 1000.0);
             if let Some(hit) = hit.filter(|hit| hit.time_of_impact > 0.0) {
-                let (height, normal) = (from.y - f64::from(hit.time_of_impact), widen(hit.normal));
-                best = best.filter(|best| best.0 >= height).or(Some((height, -normal.xz() / normal.y.max(0.01))));
+                let normal = widen(hit.normal);
+                let height = from.y - f64::from(hit.time_of_impact);
+                let gradient = -normal.xz() / normal.y.max(0.01);
+                if solid.role != Role::Floor || gradient.norm() <= self.max_rise {
+                    best = best.filter(|best| best.0 >= height).or(Some((height, gradient)));
+                }
             }
         }
         best.map(|(height, gradient)| Footing {
@@ -139,13 +203,9 @@ impl<'a> Surroundings<'a> {
             stop_at_penetration: false,
             compute_impact_geometry_on_penetration: true,
         };
-        let shapes = self
-            .solids
-            .iter()
-            .map(|&(pose, shape, _)| (pose, shape, false))
-            .chain(cliff.map(|(pose, shape)| (*pose, &*shape.0, true)));
-        let hits = shapes.filter_map(|(other_pose, other, is_ground)| {
-            let hit = sweep((&pose, &body), narrow(way), (&other_pose, other), options)?;
+        let cliff = cliff.map(|(pose, shape)| (Collider::new(*pose, &*shape.0), true));
+        let hits = self.walls().map(|wall| (wall, false)).chain(cliff).filter_map(|(other, is_ground)| {
+            let hit = other.cast_shape(&pose, &body, narrow(way), options)?;
             let normal = -widen(hit.normal1);
             // Ground that can be stood on is the feet's business.
             let is_wall = !is_ground || normal.xz().norm() > normal.y * self.max_rise;
@@ -154,12 +214,27 @@ impl<'a> Surroundings<'a> {
         hits.min_by(|a, b| a.0.total_cmp(&b.0))
     }
 
+    /// The normal of a ceiling that leaves the body no room here.
+    #[inline]
+    pub(crate) fn ceiling(&self, feet: Point3<f64>) -> Option<Vector3<f64>> {
+        // A slanted one may be entered a little, since the way out of it is level.
+        let is_too_low = |contact: &Contact| {
+            contact.normal1.y > FLAT_CEILING
+                || contact.normal1.y > CEILING && f64::from(-contact.dist) > self.settings.radius / 2.0
+        };
+        self.walls().find_map(|wall| {
+            let (pose, body) = self.body(feet);
+            // Within the skin, the edges between a ceiling's triangles would stop a level move.
+            Some(-widen(wall.contact_where(&pose, &body, 1.5 * SKIN, is_too_low)?.normal1))
+        })
+    }
+
     /// The level move that takes the body out of the solids that it overlaps.
     #[inline]
     pub(crate) fn way_out(&self, feet: Point3<f64>) -> Vector2<f64> {
-        let contacts = self.solids.iter().filter_map(|(other_pose, other, _)| {
+        let contacts = self.walls().filter_map(|wall| {
             let (pose, body) = self.body(feet);
-            query::contact(&pose, &body, other_pose, *other, 0.0).ok()?
+            wall.contact(&pose, &body, 0.0)
         });
         contacts
             .map(|contact| {

@@ -1,9 +1,12 @@
 //! A person on foot.
 
+mod escape;
+
 use std::sync::Arc;
 
 use nalgebra::{Point3, Vector2, Vector3};
 
+use self::escape::Escape;
 use crate::error::require_finite;
 use crate::fixture::Fixtures;
 use crate::physics::GRAVITY;
@@ -37,6 +40,10 @@ slotmap::new_key_type! {
 /// A person on foot. It walks, runs, jumps, wades and swims; slides along trunks and off steep
 /// ground; steps over small things; and stays on the map. It pushes bodies aside, and passes
 /// through other walkers.
+///
+/// No fixture holds it for good. It walks out through a mesh that it is put inside, or that is put
+/// round it, and through whatever leaves it less than four times its radius to move in. A larger
+/// room or yard whose walls face it does hold it.
 pub struct Walker {
     /// What it does in each step.
     pub controls: Controls,
@@ -48,6 +55,7 @@ pub struct Walker {
     is_below: bool,
     /// Two places where it stood on the terrain, a while apart; the older is well clear of any hole.
     havens: [Point3<f64>; 2],
+    escape: Escape,
     pub(crate) site: Option<Arc<Site>>,
 }
 
@@ -75,6 +83,7 @@ impl Walker {
             support,
             is_below: false,
             havens: [position; 2],
+            escape: Escape::new(position),
             site: None,
         }
     }
@@ -115,6 +124,7 @@ impl Walker {
     pub fn teleport(&mut self, position: Point3<f64>) -> Result<(), Error> {
         require_finite("a position", &position.coords)?;
         (self.position, self.velocity, self.support, self.is_below) = (position, Vector3::zeros(), Support::Air, false);
+        self.escape = Escape::new(position);
         Ok(())
     }
 
@@ -132,6 +142,11 @@ impl Walker {
         water: Option<f64>,
         seconds: f64,
     ) -> Result<(), Error> {
+        self.advance(sites, fixtures, water, seconds)?;
+        self.free_if_wedged(sites, fixtures, water, seconds)
+    }
+
+    fn advance(&mut self, sites: &Sites, fixtures: &Fixtures, water: Option<f64>, seconds: f64) -> Result<(), Error> {
         let depth = water.map_or(0.0, |level| (level - self.position.y) / (DRAUGHT * self.settings.height));
         self.steer(1.0 - (1.0 - SWIMMING_SPEED) * depth.clamp(0.0, 1.0), seconds);
         let parts = (self.velocity.xz().norm() * seconds / LONGEST_MOVE) as u32 + 1;
@@ -141,6 +156,7 @@ impl Walker {
             self.stay_within(extent);
             sites.refresh(&mut held, self.site_key(sites, 0.0))?;
             let Some(site) = held.as_deref() else { break };
+            self.come_up(site);
             let mut around = Surroundings::new(
                 site,
                 fixtures,
@@ -149,8 +165,9 @@ impl Walker {
                 self.position,
                 self.velocity.abs().sum() * seconds,
             );
-            self.come_up(site);
             around.is_below = self.is_below;
+            self.escape.update(&around, fixtures, self.position);
+            around.ignore(&self.escape.ignored);
             let footing = self.move_across(&around, extent, seconds);
             self.move_up_or_down(&around, footing, water, seconds);
         }
@@ -215,13 +232,18 @@ impl Walker {
             let climb = gradient.dot(&way).abs().min(self.max_rise * way.norm());
             way /= (1.0 + climb * climb / way.norm_squared().max(1e-30)).sqrt();
         }
-        way += around.way_out(self.position).cap_magnitude(FASTEST_ESCAPE * seconds);
+        let way_out = around.way_out(self.position);
+        if way_out.norm() > self.settings.radius / 2.0 {
+            self.escape.note_overlap();
+        }
+        way += way_out.cap_magnitude(FASTEST_ESCAPE * seconds);
         let start = self.position.xz().coords;
         let mut way = self.past_solids(around, way);
         for _ in 0..3 {
             let target = self.within(start + way, extent);
             let footing = around.footing(target, self.position.y);
-            let Some(wall) = footing.and_then(|footing| self.wall(footing, way)) else {
+            let wall = |footing| self.wall(footing, way).or_else(|| self.low_ceiling(around, target, footing, way));
+            let Some(wall) = footing.and_then(wall) else {
                 (self.position.x, self.position.z) = (target.x, target.y);
                 return footing;
             };
@@ -242,6 +264,23 @@ impl Walker {
         (rise > self.settings.step_height + self.max_rise * way.norm())
             .then(|| way.try_normalize(0.0).map(|ahead| -ahead))
             .flatten()
+    }
+
+    /// The level normal that leads back to headroom, if rising onto `footing` would lift the body into a ceiling.
+    #[inline]
+    fn low_ceiling(
+        &self,
+        around: &Surroundings,
+        at: Vector2<f64>,
+        footing: Footing,
+        way: Vector2<f64>,
+    ) -> Option<Vector2<f64>> {
+        if footing.height <= self.position.y + 1e-6 {
+            return None;
+        }
+        let normal = around.ceiling(Point3::new(at.x, footing.height, at.y))?;
+        let widening = -normal.xz() / normal.y - footing.gradient;
+        widening.try_normalize(1e-3).filter(|widening| widening.dot(&way) < 0.0).or((-way).try_normalize(0.0))
     }
 
     /// What is left of `way` along a wall. The velocity loses its part into the wall too.
