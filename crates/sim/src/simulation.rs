@@ -37,6 +37,9 @@ pub struct Simulation {
     start: Start,
     props: Vec<FixtureId>,
     history: History,
+    /// For each edit in force, the revision at which it last came into force.
+    edit_revisions: Vec<u64>,
+    edits_revision: u64,
     ticks: u64,
     recording: Option<Recording>,
     poses_before: HashMap<Thing, Isometry3<f64>>,
@@ -48,8 +51,19 @@ impl Simulation {
         let (start, mut physics) = (world.start()?, Physics::new(world.terrain().clone()));
         let props = furnish(&mut physics, &world)?;
         let player = physics.add_walker([start.x, start.z], walker_settings(&world))?;
-        let (history, recording, poses_before) = Default::default();
-        Ok(Self { world, physics, player, start, props, history, ticks: 0, recording, poses_before })
+        Ok(Self {
+            world,
+            physics,
+            player,
+            start,
+            props,
+            history: History::default(),
+            edit_revisions: Vec::new(),
+            edits_revision: 0,
+            ticks: 0,
+            recording: None,
+            poses_before: HashMap::new(),
+        })
     }
 
     /// The world.
@@ -133,13 +147,31 @@ impl Simulation {
         match *edit {
             Edit::Crater { centre, radius, depth } => self.perform(Deed::Dig { centre, radius, depth }),
             _ if self.recording.is_some() => Err(Error::NotRecordable),
-            _ => Ok(self.history.apply(self.world.terrain(), edit)?),
+            _ => Ok(self.change_history(|world, history| history.apply(world.terrain(), edit))?),
         }
     }
 
     /// The edits so far, for [saving](World::save_edits).
     pub fn history(&self) -> &History {
         &self.history
+    }
+
+    /// A number that grows with each edit, undo and redo.
+    pub fn edits_revision(&self) -> u64 {
+        self.edits_revision
+    }
+
+    /// How many of the edits in force, from the oldest, have been so ever since that [revision](Self::edits_revision).
+    pub fn edits_unchanged_since(&self, revision: u64) -> usize {
+        self.edit_revisions.partition_point(|&since| since <= revision)
+    }
+
+    /// Every change to the history goes through here. One change may add edits or take them back, but not both.
+    pub(crate) fn change_history<T>(&mut self, change: impl FnOnce(&World, &mut History) -> T) -> T {
+        let outcome = change(&self.world, &mut self.history);
+        self.edits_revision += 1;
+        self.edit_revisions.resize(self.history.regions().len(), self.edits_revision);
+        outcome
     }
 
     /// Makes [saved](World::save_edits) edits, after those so far. Each can be undone.
@@ -151,19 +183,19 @@ impl Simulation {
         if self.recording.is_some() {
             return Err(Error::NotRecordable);
         }
-        Ok(self.world.load_edits(path, &mut self.history)?)
+        Ok(self.change_history(|world, history| world.load_edits(path, history))?)
     }
 
     /// Does something at once, and records it if a recording is being made.
     pub fn perform(&mut self, deed: Deed) -> Result<(), Error> {
-        let terrain = self.world.terrain();
         match deed {
             Deed::Go(position) => self.physics.walker_mut(self.player)?.teleport(position)?,
             Deed::Dig { centre, radius, depth } => {
-                self.history.apply(terrain, &Edit::Crater { centre, radius, depth })?
+                let crater = Edit::Crater { centre, radius, depth };
+                self.change_history(|world, history| history.apply(world.terrain(), &crater))?;
             }
-            Deed::Undo => _ = self.history.undo(terrain)?,
-            Deed::Redo => _ = self.history.redo(terrain)?,
+            Deed::Undo => _ = self.change_history(|world, history| history.undo(world.terrain()))?,
+            Deed::Redo => _ = self.change_history(|world, history| history.redo(world.terrain()))?,
         }
         self.recording.iter_mut().for_each(|recording| recording.push_deed(deed));
         Ok(())
