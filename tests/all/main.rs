@@ -17,6 +17,7 @@ mod playing;
 #[cfg(target_os = "linux")]
 mod props;
 mod stored;
+mod towns;
 #[cfg(target_os = "linux")]
 mod window;
 

@@ -21,6 +21,7 @@
 
 mod clock;
 mod error;
+mod footprints;
 mod input;
 mod recording;
 mod simulation;

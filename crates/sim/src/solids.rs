@@ -1,5 +1,6 @@
 //! A world's settings, as physics and routes.
 
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use nalgebra::Point3;
@@ -10,6 +11,7 @@ use upland_world::settings::Solid;
 use upland_world::{PlacedProp, World};
 
 use crate::Error;
+use crate::footprints::Footprints;
 
 /// The walker that a world's settings describe.
 pub fn walker_settings(world: &World) -> WalkerSettings {
@@ -21,20 +23,58 @@ pub fn walker_settings(world: &World) -> WalkerSettings {
     settings
 }
 
+/// Triangles, over all models, that may be spent on meshes built for a further scale: about 20 MB.
+///
+/// Where a walker meets two triangles at once, a mesh that is scaled afterwards may report the other
+/// one. Recordings of format 1 were made with meshes built to size, and replay to the last digit on those.
+const SPARE_TRIANGLES: usize = 200_000;
+
+/// The shapes of props, which share their triangles.
+#[derive(Default)]
+struct PropShapes<'a> {
+    /// For each model, its meshes by the bits of the scale that they were built at.
+    built: HashMap<&'a str, BTreeMap<u64, Shape>>,
+    spent_triangles: usize,
+}
+
+impl<'a> PropShapes<'a> {
+    fn get(&mut self, prop: &PlacedProp<'a>) -> Result<Shape, Error> {
+        let scale = prop.settings.scale;
+        let meshes = self.built.entry(&prop.settings.model).or_default();
+        if let Some(mesh) = meshes.get(&scale.to_bits()) {
+            return Ok(mesh.clone());
+        }
+        if let Some((&built_scale, mesh)) = meshes.first_key_value() {
+            let triangles: usize = prop.model.parts.iter().map(|part| part.geometry.triangles().len()).sum();
+            if self.spent_triangles + triangles > SPARE_TRIANGLES {
+                return Ok(mesh.scaled(scale / f64::from_bits(built_scale))?);
+            }
+            self.spent_triangles += triangles;
+        }
+        let mesh = build_mesh(prop)?;
+        meshes.insert(scale.to_bits(), mesh.clone());
+        Ok(mesh)
+    }
+}
+
+fn build_mesh(prop: &PlacedProp) -> Result<Shape, Error> {
+    let scale = prop.settings.scale as f32;
+    let mut points = Vec::new();
+    let mut triangles = Vec::new();
+    for part in &prop.model.parts {
+        let first = points.len() as u32;
+        triangles.extend(part.geometry.triangles().iter().map(|corners| corners.map(|at| first + at)));
+        points.extend(part.geometry.vertices().iter().map(|vertex| Point3::from(vertex.position) * scale));
+    }
+    Ok(Shape::mesh(&points, &triangles)?)
+}
+
 /// Replaces the ground, water and foliage, and adds the props. Returns those that are solid.
 pub(crate) fn furnish(physics: &mut Physics, world: &World) -> Result<Vec<FixtureId>, Error> {
+    let mut shapes = PropShapes::default();
     let mut solids = Vec::new();
-    for PlacedProp { settings: prop, model, pose, .. } in world.props()?.into_iter().filter(|prop| prop.settings.solid)
-    {
-        let (mut points, mut triangles) = (Vec::new(), Vec::new());
-        for part in &model.parts {
-            triangles
-                .extend(part.geometry.triangles().iter().map(|corners| corners.map(|at| at + points.len() as u32)));
-            points.extend(
-                part.geometry.vertices().iter().map(|vertex| Point3::from(vertex.position) * prop.scale as f32),
-            );
-        }
-        solids.push((Shape::mesh(&points, &triangles)?, pose));
+    for prop in world.props()?.into_iter().filter(|prop| prop.settings.solid) {
+        solids.push((shapes.get(&prop)?, prop.pose));
     }
     let settings = world.settings();
     physics.set_terrain(world.terrain().clone());
@@ -65,6 +105,13 @@ pub fn navigator(world: &World) -> Navigator {
         let reach = bounds.min.coords.abs().sup(&bounds.max.coords.abs()).xz().norm() * prop.scale;
         Some(Placement::new(Point3::new(x, 0.0, z), reach as f32))
     });
-    navigator.avoid(Arc::new(props.collect::<Vec<_>>()), 1.0);
+    // A search looks as far round as the largest of a set reaches, so each set holds props of about one size.
+    let mut by_size: BTreeMap<u32, Vec<Placement>> = BTreeMap::new();
+    for prop in props {
+        by_size.entry((prop.height as u32).max(16).ilog2()).or_default().push(prop);
+    }
+    for props in by_size.into_values() {
+        navigator.avoid(Arc::new(Footprints::new(props)), 1.0);
+    }
     navigator
 }
