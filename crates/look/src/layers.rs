@@ -1,12 +1,9 @@
 //! Where each material of the ground shows.
 
-use std::sync::Arc;
-
-use upland_mesh::Image;
-use upland_world::World;
 use upland_world::settings::Layer;
+use upland_world::{Mask, World};
 
-use crate::{Error, art};
+use crate::Error;
 
 /// Degrees over which a limit on slope fades, and by which noise moves it.
 const SLOPE_FADE: f32 = 4.5;
@@ -31,7 +28,7 @@ pub(crate) struct Rule {
     layer: Layer,
     /// Each limit on height, and 1 over the metres in which it fades.
     altitude: Option<[(f32, f32); 2]>,
-    mask: Option<Arc<Image>>,
+    mask: Option<Mask>,
 }
 
 /// From 0 at −1 to 1 at 1.
@@ -45,7 +42,11 @@ impl Rule {
         let foot = world.water_level().map_or(world.provenance().height_span[0], |level| level as f32);
         let limit =
             |height: f32| (height.clamp(-1e7, 1e7), (0.7 + ((height - foot).abs() * ALTITUDE_FADE).min(90.0)).recip());
-        let mask = layer.mask.as_ref().map(|name| art::file(world, name)).transpose()?;
+        let mask = layer
+            .mask
+            .as_ref()
+            .map(|name| world.layer_mask(layer).ok_or_else(|| Error::MissingArt(name.clone())))
+            .transpose()?;
         Ok(Self { layer: layer.clone(), altitude: layer.altitude.map(|limits| limits.map(limit)), mask })
     }
 
@@ -71,10 +72,7 @@ impl Rule {
         if layer.under_trees {
             opacity *= fade((spot.tree_cover - 0.62 + 0.3 * noise) * 3.5) * (spot.tree_cover * 8.0).min(1.0);
         }
-        self.mask.as_ref().map_or(opacity, |mask| {
-            let [grey, _, _, alpha] = mask.sample(spot.uv);
-            opacity * grey * alpha
-        })
+        self.mask.as_ref().map_or(opacity, |mask| opacity * mask.at(spot.uv))
     }
 }
 

@@ -115,7 +115,12 @@ impl Overrides {
         }
         if let Some(path) = &self.trees {
             trees.truncate(1);
-            trees.iter_mut().for_each(|kind| (kind.positions, kind.density) = (Some(files.adopt("trees", path)), None));
+            for kind in &mut trees {
+                kind.positions = Some(files.adopt("trees", path));
+                kind.density = None;
+                kind.mask = None;
+                kind.mask_channel = None;
+            }
         }
         if let Some(path) = &self.tree_texture {
             trees.iter_mut().for_each(|kind| (kind.texture, kind.model) = (Some(files.adopt("tree", path)), None));

@@ -6,7 +6,7 @@ use crate::files::Files;
 use crate::ground::GroundReader;
 use crate::scatter::Scatter;
 use crate::tree_list::TreeList;
-use crate::{Error, Settings, World};
+use crate::{Error, Mask, Settings, World};
 
 /// Where one kind of foliage stands: from a list, or scattered on demand. It follows edits to the ground.
 pub struct Plants {
@@ -52,9 +52,11 @@ pub(crate) fn crown_area(height: f32) -> f32 {
 
 impl Plants {
     pub(crate) fn new(settings: &Settings, kind: usize, terrain: &Terrain, files: &mut Files) -> Result<Self, Error> {
-        let Some(name) = &settings.foliage[kind].positions else {
-            let source = Supply::Scatter(Box::new(Scatter::new(settings, kind, terrain)?));
-            return Ok(Self { terrain: terrain.clone(), source, tallest: settings.foliage[kind].height[1] });
+        let foliage = &settings.foliage[kind];
+        let Some(name) = &foliage.positions else {
+            let mask = foliage.mask.as_ref().map(|name| Mask::load(name, foliage.mask_channel, files)).transpose()?;
+            let source = Supply::Scatter(Box::new(Scatter::new(settings, kind, terrain, mask)?));
+            return Ok(Self { terrain: terrain.clone(), source, tallest: foliage.height[1] });
         };
         let list = TreeList::read(&files.bytes(name)?).map_err(|error| error.in_file(files.path(name)))?;
         let (strays, [width, depth]) =

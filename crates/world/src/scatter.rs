@@ -11,7 +11,7 @@ use upland_heightfield::{Area, Error, Placement, Terrain};
 use crate::ground::GroundReader;
 use crate::noise::ramp;
 use crate::settings::{Foliage, Grows};
-use crate::{Noise, Sampling, Settings};
+use crate::{Mask, Noise, Sampling, Settings};
 
 /// Metres between woods.
 const WOODS_SCALE: f64 = 420.0;
@@ -34,10 +34,11 @@ pub(crate) struct Scatter {
     altitude: [f32; 3],
     /// The least and greatest rise per metre.
     steepness: [f32; 2],
+    mask: Option<Mask>,
 }
 
 impl Scatter {
-    pub(crate) fn new(settings: &Settings, kind: usize, terrain: &Terrain) -> Result<Self, Error> {
+    pub(crate) fn new(settings: &Settings, kind: usize, terrain: &Terrain, mask: Option<Mask>) -> Result<Self, Error> {
         let (foliage, woods, layout) = (settings.foliage[kind].clone(), Noise::new(settings.seed), terrain.layout());
         let [lowest, highest] = foliage.altitude.unwrap_or([f32::MIN, f32::MAX]).map(|end| end.clamp(-2e6, 2e6));
         let lowest = settings.water.as_ref().map_or(lowest, |water| lowest.max(water.level as f32 + 0.3));
@@ -50,6 +51,7 @@ impl Scatter {
             altitude: [lowest, highest - ((highest - floor) * THINNING).clamp(0.5, 300.0), highest],
             steepness: foliage.slope.map(|degrees| libm::tanf(degrees.min(89.9).to_radians())),
             foliage,
+            mask,
         })
     }
 
@@ -73,6 +75,14 @@ impl Scatter {
             Grows::Clearings => 1.0 - 0.9 * woods(),
             Grows::Everywhere => 1.0,
         }
+    }
+
+    #[inline]
+    fn chance_by_mask(&self, x: f64, z: f64) -> f32 {
+        self.mask.as_ref().map_or(1.0, |mask| {
+            let [width, depth] = self.habitat.0.layout().extent();
+            mask.at([(x / width) as f32, (z / depth) as f32])
+        })
     }
 
     /// From 0 to 1 by how well the ground suits it, and from 1 down to 0 near its highest.
@@ -107,7 +117,7 @@ impl Scatter {
             if !area.contains(x, z) {
                 continue;
             }
-            let mut chance = self.chance_by_woods(|| self.woods_at(x, z, 4));
+            let mut chance = self.chance_by_woods(|| self.woods_at(x, z, 4)) * self.chance_by_mask(x, z);
             if lot >= chance {
                 continue;
             }
@@ -138,10 +148,9 @@ impl Scatter {
         let height = self.foliage.height[0].midpoint(self.foliage.height[1]);
         let full = crate::plants::crown_area(height) / (self.spacing * self.spacing) as f32
             * (1.0 - 0.55 * self.foliage.clumping);
-        for (((crowns, &woods), &height), &steepness) in
-            crowns.iter_mut().zip(&*woods).zip(sampling.heights).zip(sampling.steepness)
-        {
-            *crowns += full * self.chance_by_woods(|| woods) * self.chance_by_ground(height, steepness).0;
+        for (at, [x, z]) in sampling.points().enumerate() {
+            let (suits, _) = self.chance_by_ground(sampling.heights[at], sampling.steepness[at]);
+            crowns[at] += full * self.chance_by_woods(|| woods[at]) * suits * self.chance_by_mask(x, z);
         }
     }
 }

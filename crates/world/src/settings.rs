@@ -140,6 +140,8 @@ table! {
         under_trees: bool = false,
         /// A picture over the whole map, white where the layer shows.
         mask: Option<String> = None,
+        /// The one channel of that picture to use. Without it, the picture is grey, and black where it is clear.
+        mask_channel: Option<MaskChannel> = None,
         /// How broken it looks from afar, from 0 to 1.
         relief: f32 = 0.0,
     }
@@ -170,6 +172,10 @@ table! {
         grows: Grows = Grows::Woods,
         /// From 0, evenly, to 1, in stands of their own.
         clumping: f32 = 0.0,
+        /// A picture over the whole map that thins those scattered: all grow on white, and none on black.
+        mask: Option<String> = None,
+        /// The one channel of that picture to use. Without it, the picture is grey, and black where it is clear.
+        mask_channel: Option<MaskChannel> = None,
         /// How they are solid.
         solid: Solid = Solid::Trunk,
         /// The solid part's radius, as a share of the height.
@@ -349,6 +355,20 @@ choice! {
         Clearings,
         /// Anywhere.
         Everywhere,
+    }
+}
+
+choice! {
+    /// One of the four masks that a splat map holds. None of them dims another.
+    MaskChannel {
+        /// The first.
+        Red,
+        /// The second.
+        Green,
+        /// The third.
+        Blue,
+        /// The fourth.
+        Alpha,
     }
 }
 

@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 use std::ops::RangeInclusive;
 
-use crate::settings::{FORMAT, Foliage, Layer, REFINE_VERSION, SCATTER_VERSION};
+use crate::settings::{FORMAT, Foliage, Layer, MaskChannel, REFINE_VERSION, SCATTER_VERSION};
 use crate::{Art, Error, Settings};
 
 const ANY_HEIGHT: RangeInclusive<f32> = f32::NEG_INFINITY..=f32::INFINITY;
@@ -39,6 +39,17 @@ fn finite(key: &'static str, values: &[f64]) -> Result<(), Error> {
 fn is_kind(key: &'static str, art: &Art, is_model: bool) -> Result<(), Error> {
     let Art::BuiltIn(item) = art else { return Ok(()) };
     require(key, item.is_model() == is_model, if is_model { "a model" } else { "a ground texture" }, item)
+}
+
+fn has_mask_for(channel: Option<MaskChannel>, mask: Option<&String>) -> Result<(), Error> {
+    channel.map_or(Ok(()), |channel| {
+        require(
+            "mask_channel",
+            mask.is_some(),
+            "left out where there is no mask",
+            format!("{channel:?}").to_lowercase(),
+        )
+    })
 }
 
 impl Settings {
@@ -104,6 +115,7 @@ impl Layer {
         ordered("altitude", self.altitude, ANY_HEIGHT, "lowest then highest")?;
         within("curvature", self.curvature, -1.0..=1.0, "from -1 to 1")?;
         within("coverage", self.coverage, 0.0..=1.0, "from 0 to 1")?;
+        has_mask_for(self.mask_channel, self.mask.as_ref())?;
         within("relief", self.relief, 0.0..=1.0, "from 0 to 1")
     }
 }
@@ -119,6 +131,10 @@ impl Foliage {
         self.density.iter().try_for_each(|density| {
             require("density", self.positions.is_none(), "left out where there are positions", density)
         })?;
+        self.mask.iter().try_for_each(|mask| {
+            require("mask", self.positions.is_none(), "left out where there are positions", mask)
+        })?;
+        has_mask_for(self.mask_channel, self.mask.as_ref())?;
         ordered("height", Some(self.height), 0.01..=200.0, "least then greatest, from 0.01 to 200 m")?;
         // This bounds how many can be large enough to see at once.
         let most = (250_000.0 / f64::from(self.height[1]).powi(2)).min(100_000.0);

@@ -11,7 +11,7 @@ use upland_mesh::{Image, Model};
 use crate::files::Files;
 use crate::natural::Climate;
 use crate::settings::Prop;
-use crate::{Art, Error, Overrides, Plants, Settings, pack};
+use crate::{Art, Error, Mask, Overrides, Plants, Settings, pack};
 
 pub(crate) const SETTINGS_FILE: &str = "world.toml";
 
@@ -189,8 +189,12 @@ impl World {
             .iter()
             .filter_map(|layer| file_name(&layer.texture))
             .chain(foliage.iter().filter_map(|kind| kind.texture.as_ref()));
-        let masks = layers.iter().filter_map(|layer| layer.mask.as_ref()).chain(&settings.terrain.color_map);
-        textures.chain(masks).try_for_each(|name| files.load_image(name))?;
+        textures.chain(&settings.terrain.color_map).try_for_each(|name| files.load_image(name))?;
+        for layer in layers {
+            if let Some(name) = &layer.mask {
+                Mask::load(name, layer.mask_channel, &mut files)?;
+            }
+        }
         let models = foliage.iter().filter_map(|kind| file_name(kind.model.as_ref()?));
         models.chain(settings.props.iter().map(|prop| &prop.model)).try_for_each(|name| files.load_model(name))?;
         let plants = (0..foliage.len())
