@@ -41,6 +41,12 @@ impl Settings {
                 "this has too many values: with decimal commas, put a semicolon between them".into(),
             ));
         }
+        let typed: toml::Table = text.parse().unwrap_or_default();
+        if let Some(number) = first_without_position(&typed, "lights") {
+            let mut headers = (0..lines.len()).filter(|&at| lines[at].replace(' ', "").starts_with("[[lights]]"));
+            let problem = format!("light {} has no place: give it `position = [x, z]`", number + 1);
+            return Err(at_line(headers.nth(number).unwrap_or(0), problem));
+        }
         settings.check().map_err(|error| {
             let Error::Setting { name: key, value, .. } = &error else { return error };
             let with_key = || {
@@ -73,6 +79,11 @@ impl Settings {
 fn require_known_format(text: &str) -> Result<(), Error> {
     let format = text.parse::<toml::Table>().ok().and_then(|table| table.get("format")?.as_integer());
     format.map_or(Ok(()), |format| Error::require_known("format", format.clamp(0, u32::MAX.into()) as u32, FORMAT))
+}
+
+/// The number, from 0, of the first `[[name]]` table that does not say where it is.
+fn first_without_position(typed: &toml::Table, name: &str) -> Option<usize> {
+    typed.get(name)?.as_array()?.iter().position(|table| table.get("position").is_none())
 }
 
 /// Whether a value such as `1,200` could be read two ways.

@@ -44,6 +44,9 @@ table! {
         foliage: Vec<Foliage> = Vec::new(),
         /// Single models.
         props: Vec<Prop> = Vec::new(),
+        /// Lamps.
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        lights: Vec<Lamp> = Vec::new(),
         /// A sea or lake.
         water: Option<Water> = None,
         /// The person on foot.
@@ -215,6 +218,30 @@ table! {
 }
 
 table! {
+    /// One source of light, over the ground.
+    Lamp {
+        /// `[x, z]`. A `world.toml` must give it.
+        position: [f64; 2] = [0.0; 2],
+        /// Above the ground.
+        lift: f64 = 2.5,
+        /// Which ways it shines.
+        kind: LampKind = LampKind::Point,
+        /// Red, green and blue in sRGB, from 0 to 255.
+        color: [u8; 3] = [255, 214, 170],
+        /// 1 is a street lamp.
+        intensity: f32 = 1.0,
+        /// The distance beyond which it lights nothing.
+        range: f32 = 20.0,
+        /// The way that a spot faces, left of north.
+        yaw: f64 = 0.0,
+        /// How far a spot looks up, from −90, straight down, to 90.
+        pitch: f64 = -90.0,
+        /// From a spot's axis to the edge of its cone.
+        angle: f32 = 35.0,
+    }
+}
+
+table! {
     /// Level water over all ground below it.
     Water {
         /// The height of its surface.
@@ -369,6 +396,16 @@ choice! {
         Blue,
         /// The fourth.
         Alpha,
+    }
+}
+
+choice! {
+    /// Which ways a lamp shines.
+    LampKind {
+        /// Every way.
+        Point,
+        /// In a cone.
+        Spot,
     }
 }
 

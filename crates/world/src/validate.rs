@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 use std::ops::RangeInclusive;
 
-use crate::settings::{FORMAT, Foliage, Layer, MaskChannel, REFINE_VERSION, SCATTER_VERSION};
+use crate::settings::{FORMAT, Foliage, Lamp, Layer, MaskChannel, REFINE_VERSION, SCATTER_VERSION};
 use crate::{Art, Error, Settings};
 
 const ANY_HEIGHT: RangeInclusive<f32> = f32::NEG_INFINITY..=f32::INFINITY;
@@ -85,6 +85,8 @@ impl Settings {
             finite("position", &prop.position).and(finite("lift", &[prop.lift])).and(finite("yaw", &[prop.yaw]))?;
             within("scale", prop.scale, 0.0001..=10_000.0, "from 0.0001 to 10,000")?;
         }
+        within("lights", self.lights.len(), 0..=65_536, "at most 65,536 tables")?;
+        self.lights.iter().try_for_each(Lamp::check)?;
         if let Some(water) = &self.water {
             within("level", water.level, -1e6..=1e6, "within 1,000,000 m of zero")?;
             within("clarity", water.clarity, 0.01..=1000.0, "from 0.01 to 1000 m")?;
@@ -104,6 +106,18 @@ impl Settings {
         within("clouds", view.clouds, 0.0..=1.0, "from 0 to 1")?;
         within("wind", view.wind, 0.0..=4.0, "from 0 to 4")?;
         within("visibility", view.visibility.unwrap_or(1.0), 1.0..=1e9, "from 1 m to a billion")
+    }
+}
+
+impl Lamp {
+    fn check(&self) -> Result<(), Error> {
+        finite("position", &self.position)?;
+        finite("lift", &[self.lift])?;
+        within("intensity", self.intensity, 0.0..=10_000.0, "from 0 to 10,000, where 1 is a street lamp")?;
+        within("range", self.range, 0.1..=10_000.0, "from 0.1 to 10,000 m")?;
+        finite("yaw", &[self.yaw])?;
+        within("pitch", self.pitch, -90.0..=90.0, "from -90, straight down, to 90 degrees")?;
+        within("angle", self.angle, 1.0..=89.0, "from 1 to 89 degrees, between the cone's axis and its edge")
     }
 }
 

@@ -10,7 +10,7 @@ use upland_mesh::{Image, Model};
 
 use crate::files::Files;
 use crate::natural::Climate;
-use crate::settings::Prop;
+use crate::settings::{Lamp, LampKind, Prop};
 use crate::{Art, Error, Mask, Overrides, Plants, Settings, pack};
 
 pub(crate) const SETTINGS_FILE: &str = "world.toml";
@@ -271,7 +271,23 @@ impl World {
             format!("cells of {cell:.0} m show as large flat facets on foot: try --refine {factor}")
         });
         let read = self.0.provenance.report.iter().flat_map(|report| &report.warnings).map(ToString::to_string);
-        read.chain(coarse).chain(self.0.files.warnings.iter().cloned()).collect()
+        read.chain(coarse).chain(self.0.files.warnings.iter().cloned()).chain(self.lamp_warnings()).collect()
+    }
+
+    /// One warning for the first lamp with each likely mistake.
+    fn lamp_warnings(&self) -> impl Iterator<Item = String> {
+        let layout = self.terrain().layout();
+        let lamps = &self.settings().lights;
+        let stray = lamps.iter().position(|lamp| !layout.contains(lamp.position[0], lamp.position[1])).map(|at| {
+            let [width, depth] = layout.extent();
+            format!("light {} is off the map: keep x within 0 to {width} and z within 0 to {depth}", at + 1)
+        });
+        let usual = Lamp::default();
+        let is_aimed = |lamp: &Lamp| lamp.yaw != usual.yaw || lamp.pitch != usual.pitch || lamp.angle != usual.angle;
+        let aimed = lamps.iter().position(|lamp| lamp.kind == LampKind::Point && is_aimed(lamp)).map(|at| {
+            format!("light {} shines every way, so its yaw, pitch and angle do nothing: add kind = \"spot\"", at + 1)
+        });
+        stray.into_iter().chain(aimed)
     }
 }
 

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use upland_heightfield::{Area, Edit, History, Placement, Placements, Region};
-use upland_world::settings::{CellSize, Look};
+use upland_world::settings::{CellSize, LampKind, Look};
 use upland_world::*;
 
 fn made() -> (tempfile::TempDir, World) {
@@ -93,6 +93,10 @@ fn a_mistake_shows_its_line_and_the_nearest_key() {
         ("[[foliage]]\nheight = [150, 200]", "density must be"),
         ("[[terrain.layers]]\nmask_channel = 'red'", "line 2: mask_channel must be left out where there is no mask"),
         ("[[foliage]]\npositions = 'a.csv'\nmask = 'a.png'", "line 3: mask must be left out where there are positions"),
+        ("[[lights]]\nposition = [1, 2]\n[[lights]]\nlift = 3", "line 3: light 2 has no place"),
+        ("[[lights]]\nposition = [1, 2]\nkind = 'spott'", "did you mean `spot`"),
+        ("[[lights]]\nposition = [1, 2]\nangle = 120", "line 3: angle must be from 1 to 89"),
+        ("[[lights]]\nposition = [1, 2]\nrange = 0", "line 3: range must be"),
         ("format = 2\nnovelty = 1", "format 2 is newer"),
     ];
     for (text, expected) in cases {
@@ -170,6 +174,22 @@ fn a_pack_is_exact_and_reproducible_and_damage_is_never_read_as_ground() {
     }
     std::fs::write(&path, [&whole[..8], &[9], &whole[9..]].concat()).unwrap();
     assert!(open(&path).unwrap_err().to_string().contains("pack format 9 is newer"));
+}
+
+#[test]
+fn lights_are_kept_in_packs_and_likely_mistakes_in_them_are_warned_of() {
+    let (folder, _) = made();
+    let text = "[terrain]\nheightmap = 'hills.r32'\n[[lights]]\nposition = [5, 6]\nkind = 'spot'\ncolor = [9, 8, 7]\n\
+                [[lights]]\nposition = [-5, 6]\nangle = 20";
+    std::fs::write(folder.path().join("world.toml"), text).unwrap();
+    let world = open(folder.path()).unwrap();
+    let spot = &world.settings().lights[0];
+    assert_eq!((spot.kind, spot.color, spot.position), (LampKind::Spot, [9, 8, 7], [5.0, 6.0]));
+    let warnings = world.warnings().join("\n");
+    assert!(warnings.contains("light 2 is off the map") && warnings.contains("light 2 shines every way"), "{warnings}");
+    let pack = folder.path().join("lit.upland");
+    world.pack(&pack, &mut |_| ()).unwrap();
+    assert_eq!(open(&pack).unwrap().settings().lights, world.settings().lights);
 }
 
 #[test]
