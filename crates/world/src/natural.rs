@@ -5,6 +5,14 @@ use crate::{Art, BuiltIn};
 
 const ANY: f32 = 1e6;
 
+/// Metres from the foot of the land to the tree line, where the map shows only what is above that.
+const UNSEEN_FOOTHILLS: f32 = 1500.0;
+
+/// All heights from `lowest` up.
+fn above(lowest: f32) -> Option<[f32; 2]> {
+    Some([lowest, ANY.max(lowest)])
+}
+
 /// The heights at which one kind of country gives way to the next.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Climate {
@@ -26,6 +34,7 @@ impl Climate {
         } else {
             (lowest + (relief * 0.52).max(150.0), lowest + (relief * 0.72).max(260.0))
         };
+        let lowest = if lowest.round() > tree_line.round() { tree_line - UNSEEN_FOOTHILLS } else { lowest };
         Self { lowest, tree_line: tree_line.round(), snow_line: snow_line.round(), water }
     }
 
@@ -45,13 +54,13 @@ impl Climate {
         let shore = self.water.map_or([-ANY; 2], |level| [-ANY, level + 1.3]);
         vec![
             layer(BuiltIn::Grass, 4.0),
-            Layer { altitude: Some([self.level(0.85), ANY]), relief: 0.25, ..layer(BuiltIn::Heath, 5.0) },
+            Layer { altitude: above(self.level(0.85)), relief: 0.25, ..layer(BuiltIn::Heath, 5.0) },
             Layer { slope: Some([24.0, 90.0]), coverage: 0.3, relief: 0.3, ..layer(BuiltIn::Dirt, 4.0) },
             Layer { under_trees: true, ..layer(BuiltIn::ForestFloor, 4.0) },
             Layer { altitude: Some(shore), ..layer(BuiltIn::Sand, 5.0) },
             Layer {
                 slope: Some([29.0, 90.0]),
-                altitude: Some([self.level(0.7), ANY]),
+                altitude: above(self.level(0.7)),
                 coverage: 0.6,
                 relief: 0.45,
                 ..layer(BuiltIn::Scree, 6.0)
@@ -59,7 +68,7 @@ impl Climate {
             Layer { slope: Some([39.5, 90.0]), relief: 1.0, ..layer(BuiltIn::Rock, 16.0) },
             Layer {
                 slope: Some([0.0, 47.0]),
-                altitude: Some([self.snow_line, ANY]),
+                altitude: above(self.snow_line),
                 curvature: -0.25,
                 relief: 0.1,
                 ..layer(BuiltIn::Snow, 8.0)
@@ -69,7 +78,11 @@ impl Climate {
 
     pub(crate) fn foliage(&self) -> Vec<Foliage> {
         let dry = self.water.map_or(-ANY, |level| level + 2.0);
-        let band = |from: f32, to: f32| Some([if from > 0.0 { self.level(from) } else { dry }, self.level(to)]);
+        let band = |from: f32, to: f32| {
+            let lowest = if from > 0.0 { self.level(from) } else { dry };
+            // Water may cover the whole band, which leaves it empty.
+            Some([lowest.min(self.level(to)), self.level(to)])
+        };
         let kind = |model, density, height| Foliage {
             model: Some(Art::BuiltIn(model)),
             density: Some(density),

@@ -2,7 +2,7 @@
 
 use upland_formats::decode_text;
 
-use crate::settings::FORMAT;
+use crate::settings::{FORMAT, Walker};
 use crate::{Error, Settings};
 
 /// Keys whose values keep their letter case.
@@ -31,7 +31,7 @@ impl Settings {
         if let Some(at) = original.lines().position(has_doubtful_comma) {
             return Err(at_line(at, "this comma may part thousands or decimals: leave it out, or use a point".into()));
         }
-        let settings: Self = toml::from_str(&text).map_err(|error| {
+        let mut settings: Self = toml::from_str(&text).map_err(|error| {
             let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
             at_line(before.matches('\n').count(), explained(error.message()))
         })?;
@@ -47,6 +47,7 @@ impl Settings {
             let problem = format!("light {} has no place: give it `position = [x, z]`", number + 1);
             return Err(at_line(headers.nth(number).unwrap_or(0), problem));
         }
+        fit_defaults_to_height(&mut settings.walker, typed.get("walker"));
         settings.check().map_err(|error| {
             let Error::Setting { name: key, value, .. } = &error else { return error };
             let with_key = || {
@@ -79,6 +80,16 @@ impl Settings {
 fn require_known_format(text: &str) -> Result<(), Error> {
     let format = text.parse::<toml::Table>().ok().and_then(|table| table.get("format")?.as_integer());
     format.map_or(Ok(()), |format| Error::require_known("format", format.clamp(0, u32::MAX.into()) as u32, FORMAT))
+}
+
+/// Shrinks the sizes that were left out, if the walker is too short for their defaults.
+fn fit_defaults_to_height(walker: &mut Walker, typed: Option<&toml::Value>) {
+    let most = walker.height / 2.0;
+    for (key, size) in [("radius", &mut walker.radius), ("step_height", &mut walker.step_height)] {
+        if typed.and_then(|table| table.get(key)).is_none() {
+            *size = size.min(most);
+        }
+    }
 }
 
 /// The number, from 0, of the first `[[name]]` table that does not say where it is.

@@ -161,7 +161,7 @@ table! {
         shape: TreeShape = TreeShape::Crossed,
         /// A table of `x,z,height`, and perhaps `yaw_deg`.
         positions: Option<String> = None,
-        /// How many are scattered on a hectare of suitable ground; 120 unless there are `positions`.
+        /// How many are scattered on a hectare of suitable ground; 120, or fewer of giants, unless there are `positions`.
         density: Option<f64> = None,
         /// The version of the algorithm that scatters them.
         scatter_version: u32 = 1,
@@ -195,7 +195,12 @@ impl Foliage {
     }
 
     pub(crate) fn per_hectare(&self) -> f64 {
-        if self.positions.is_some() { 0.0 } else { self.density.unwrap_or(120.0) }
+        if self.positions.is_some() { 0.0 } else { self.density.unwrap_or(self.most_per_hectare().min(120.0)) }
+    }
+
+    /// This bounds how many can be large enough to see at once.
+    pub(crate) fn most_per_hectare(&self) -> f64 {
+        (250_000.0 / f64::from(self.height[1]).powi(2)).min(100_000.0)
     }
 }
 

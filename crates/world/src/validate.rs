@@ -150,12 +150,10 @@ impl Foliage {
         })?;
         has_mask_for(self.mask_channel, self.mask.as_ref())?;
         ordered("height", Some(self.height), 0.01..=200.0, "least then greatest, from 0.01 to 200 m")?;
-        // This bounds how many can be large enough to see at once.
-        let most = (250_000.0 / f64::from(self.height[1]).powi(2)).min(100_000.0);
         within(
             "density",
             self.per_hectare(),
-            0.0..=most,
+            0.0..=self.most_per_hectare(),
             "from 0 to 250,000 over the greatest height squared, and at most 100,000",
         )?;
         ordered("altitude", self.altitude, ANY_HEIGHT, "lowest then highest")?;

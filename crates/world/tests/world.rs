@@ -90,7 +90,7 @@ fn a_mistake_shows_its_line_and_the_nearest_key() {
         ("[terrain]\nheight_range = [0,0, 400,0]", "semicolon"),
         ("[view]\nvisibility = 10,000", "line 2: this comma may part thousands"),
         ("[terrain]\nheight_range = [0; 1,200]", "line 2: this comma may part thousands"),
-        ("[[foliage]]\nheight = [150, 200]", "density must be"),
+        ("[[foliage]]\nheight = [150, 200]\ndensity = 120", "line 3: density must be"),
         ("[[terrain.layers]]\nmask_channel = 'red'", "line 2: mask_channel must be left out where there is no mask"),
         ("[[foliage]]\npositions = 'a.csv'\nmask = 'a.png'", "line 3: mask must be left out where there are positions"),
         ("[[lights]]\nposition = [1, 2]\n[[lights]]\nlift = 3", "line 3: light 2 has no place"),
