@@ -1,7 +1,7 @@
 //! From an image's channels to one value for each pixel. No gamma or profile is applied.
 
 use crate::decode::{Decoded, Meaning};
-use crate::raster::Raster;
+use crate::grid::raster::Raster;
 use crate::{Encoding, Warning};
 
 pub(crate) struct Channels {

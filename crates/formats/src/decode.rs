@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::geo::Placing;
-use crate::raster::Raster;
+use crate::grid::raster::Raster;
 use crate::{Assumption, Error, Format, Options, Source, Warning};
 
 /// What a reader's values stand for.

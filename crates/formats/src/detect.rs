@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::Path;
 
-use crate::fields::decode_text;
+use crate::text::fields::decode_text;
 use crate::{Error, Options, Source};
 
 /// A kind of file.

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::Format;
-use crate::raster::MAX_SIDE;
+use crate::grid::raster::MAX_SIDE;
 
 /// A file that cannot be read or written.
 #[derive(Debug, thiserror::Error)]

@@ -69,7 +69,7 @@ pub fn write_heights(terrain: &Terrain, format: HeightFormat, out: &mut dyn Writ
         }
         #[cfg(feature = "tiff")]
         HeightFormat::Tiff => {
-            use crate::raster::in_temporary_folder;
+            use crate::grid::raster::in_temporary_folder;
             // The encoder seeks, which `out` cannot.
             let mut file = tempfile::tempfile().map_err(in_temporary_folder)?;
             write_tiff(terrain, &mut file)
@@ -115,7 +115,7 @@ fn write_tiff(terrain: &Terrain, file: &mut std::fs::File) -> Result<(), Error> 
 
 fn for_each_band(terrain: &Terrain, mut each: impl FnMut(&[f32]) -> Result<(), Error>) -> Result<(), Error> {
     let layout = terrain.layout();
-    if layout.columns().max(layout.rows()) > crate::raster::MAX_SIDE {
+    if layout.columns().max(layout.rows()) > crate::grid::raster::MAX_SIDE {
         return Err(Error::Size { columns: layout.columns().into(), rows: layout.rows().into() });
     }
     let ([across, down], width) = (layout.tile_counts(0), layout.columns() as usize);

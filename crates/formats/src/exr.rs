@@ -5,7 +5,7 @@ use ::exr::prelude::{ReadChannels, ReadLayers};
 
 use crate::channels::Channels;
 use crate::decode::{Decoded, Meaning, require_room};
-use crate::raster::Raster;
+use crate::grid::raster::Raster;
 use crate::{Error, Format, Options, Source};
 
 /// Values in all channels: 1 GiB of floats.

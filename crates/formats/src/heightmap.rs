@@ -6,9 +6,9 @@ use upland_heightfield::{Heightfield, Layout, Sampled, Samples, Terrain};
 
 use crate::decode::{Decoded, Meaning, decode};
 use crate::detect::detect;
-use crate::fill::Survey;
 use crate::geo::System;
-use crate::raster::Raster;
+use crate::grid::fill::Survey;
+use crate::grid::raster::Raster;
 use crate::{Assumption, Error, Format, Options, Report, Scaling, Source, Voids, Warning};
 
 /// Values that surveys use for voids, often without saying so. No ground on Earth is so low.

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use crate::decode::{Decoded, Meaning};
 use crate::geo::{Placing, System};
-use crate::raster::Raster;
+use crate::grid::raster::Raster;
 use crate::{Error, Format, RawType, Source, Warning};
 
 /// Columns and rows: 3 and 1 arc-seconds, and 2 by 1 as in the far north.

@@ -4,7 +4,7 @@ use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
 
 use crate::channels::Channels;
 use crate::decode::{Decoded, Meaning, require_room};
-use crate::raster::Raster;
+use crate::grid::raster::Raster;
 use crate::{Error, Format, Options, RawType, Source};
 
 /// Bytes of pixels in an image that is decoded whole.

@@ -27,7 +27,6 @@
     allow(dead_code, reason = "readers share helpers, and any reader may be left out")
 )]
 
-mod atomic;
 #[cfg(any(feature = "images", feature = "tiff", feature = "exr"))]
 mod channels;
 mod decode;
@@ -38,13 +37,13 @@ mod error;
 mod export;
 #[cfg(feature = "exr")]
 mod exr;
-mod fields;
-mod fill;
+mod file;
 mod geo;
 #[cfg(feature = "tiff")]
 mod geotiff;
 #[cfg(feature = "models")]
 mod gltf;
+mod grid;
 mod heightmap;
 #[cfg(feature = "hgt")]
 mod hgt;
@@ -56,11 +55,9 @@ mod lzw;
 mod mesh_export;
 mod mosaic;
 mod options;
-mod raster;
 mod raw;
 mod report;
-mod source;
-mod table;
+mod text;
 #[cfg(feature = "text")]
 mod text_grid;
 #[cfg(feature = "models")]
@@ -68,11 +65,11 @@ mod texture;
 #[cfg(feature = "tiff")]
 mod tiff;
 
-pub use atomic::{check_writable, write_atomically};
 pub use detect::Format;
 pub use error::Error;
 pub use export::{HeightFormat, write_heights};
-pub use fields::decode_text;
+pub use file::atomic::{check_writable, write_atomically};
+pub use file::source::{Source, read_file};
 #[cfg(feature = "models")]
 pub use gltf::{ModelFile, read_model};
 pub use heightmap::Heightmap;
@@ -80,7 +77,7 @@ pub use heightmap::Heightmap;
 pub use mesh_export::{write_glb, write_obj};
 pub use options::{Encoding, HeightUnit, MapUnit, Options, RawType, Voids};
 pub use report::{Assumption, Report, Scaling, Warning};
-pub use source::{Source, read_file};
-pub use table::{Column, TableReader, read_table};
+pub use text::fields::decode_text;
+pub use text::table::{Column, TableReader, read_table};
 #[cfg(feature = "models")]
 pub use texture::{read_texture, write_png};

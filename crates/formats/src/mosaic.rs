@@ -6,7 +6,7 @@ use crate::decode::decode;
 use crate::decode::{Decoded, Meaning};
 use crate::detect::{detect, extension};
 use crate::geo::Placing;
-use crate::raster::Raster;
+use crate::grid::raster::Raster;
 use crate::{Error, Format, Options, Source};
 
 /// Cells by which a tile may be off the grid.

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use crate::decode::{Decoded, Meaning};
 use crate::detect::extension;
-use crate::raster::Raster;
+use crate::grid::raster::Raster;
 use crate::{Assumption, Error, Options, RawType, Source, Warning};
 
 impl RawType {

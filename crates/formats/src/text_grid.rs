@@ -1,9 +1,9 @@
 //! Grids as text: ESRI ASCII, lists of x, y and z, and plain matrices.
 
 use crate::decode::{Decoded, Meaning, require_room};
-use crate::fields::{Numbers, Separator, at_line, decode_text, is_empty, lines, means_void};
 use crate::geo::{Placing, System};
-use crate::raster::Raster;
+use crate::grid::raster::Raster;
+use crate::text::fields::{Numbers, Separator, at_line, decode_text, is_empty, lines, means_void};
 use crate::{Column, Error, Format, Source, TableReader};
 
 /// Bytes. Text is read whole.

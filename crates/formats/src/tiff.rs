@@ -9,11 +9,11 @@ use rayon::prelude::*;
 
 use crate::channels::Channels;
 use crate::decode::{Decoded, Meaning};
+use crate::file::source::Cursor;
 use crate::geo::Placing;
 use crate::geotiff::GeoTags;
+use crate::grid::raster::Raster;
 use crate::lzw::Lzw;
-use crate::raster::Raster;
-use crate::source::Cursor;
 use crate::{Error, Format, Options, Source};
 
 pub(crate) type Decoder<'a> = ::tiff::decoder::Decoder<BufReader<Cursor<'a>>>;

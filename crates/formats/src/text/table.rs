@@ -3,7 +3,7 @@
 use std::io::{BufRead, Read};
 
 use crate::Error;
-use crate::fields::{Numbers, Separator, at_line, decode_text, is_empty, lines, means_void};
+use crate::text::fields::{Numbers, Separator, at_line, decode_text, is_empty, lines, means_void};
 
 /// Lines of title that may come before the header.
 const MAX_TITLE: usize = 20;

@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use crate::Error;
-use crate::raster::Raster;
+use crate::grid::raster::Raster;
 
 const RELAXATIONS: usize = 8;
 

@@ -6,7 +6,7 @@ use std::io::{self, Seek, SeekFrom, Write};
 use bytemuck::{cast_slice, cast_slice_mut};
 
 use crate::Error;
-use crate::source::read_at;
+use crate::file::source::read_at;
 
 pub(crate) const MAX_SIDE: u32 = 65_537;
 
