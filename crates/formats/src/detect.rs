@@ -1,10 +1,7 @@
-//! Which format a file is in.
+//! The kinds of file, and the signs by which they are known.
 
 use std::fmt;
 use std::path::Path;
-
-use crate::text::fields::decode_text;
-use crate::{Error, Options, Source};
 
 /// A kind of file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,6 +23,7 @@ pub enum Format {
     Raw,
     Tiles,
     Gltf,
+    Bands,
 }
 
 impl fmt::Display for Format {
@@ -44,6 +42,7 @@ impl fmt::Display for Format {
             Self::EsriAscii => "ESRI ASCII grid",
             Self::TextGrid => "XYZ or CSV grid",
             Self::Raw => "RAW file",
+            Self::Bands => "BIL, BIP, BSQ or FLT grid",
             Self::Tiles => "folder of tiles",
             Self::Gltf => "glTF model",
         })
@@ -99,49 +98,4 @@ pub(crate) fn may_be_tga(head: &[u8]) -> bool {
             ..,
         ]
     )
-}
-
-/// The name counts only for files with no header.
-pub(crate) fn detect(source: &Source, name: &Path, options: &Options) -> Result<Format, Error> {
-    let head = source.read_range(0, source.length().min(4096))?;
-    if head.is_empty() {
-        return Err(Error::Empty);
-    }
-    if crate::raw::fits_exactly(source.length(), options) {
-        return Ok(Format::Raw);
-    }
-    if let Some(format) = by_signature(&head) {
-        return Ok(format);
-    }
-    let (text, extension) = (decode_text(&head).to_lowercase(), extension(name));
-    let is_text = !text.chars().any(|letter| letter.is_control() && !letter.is_whitespace() && letter != '\x1a');
-    let is_raw = matches!(&*extension, "raw" | "r8" | "r16" | "r32" | "f32")
-        || options.raw_size.is_some()
-        || options.raw_type.is_some();
-    Ok(match () {
-        () if is_text && ["<!doctype", "<html", "<?xml"].iter().any(|tag| text.trim_start().starts_with(tag)) => {
-            return Err(Error::WebPage);
-        }
-        () if is_text && text.contains("ncols") && text.contains("nrows") => Format::EsriAscii,
-        () if is_raw => Format::Raw,
-        () if extension == "hgt" => Format::Hgt,
-        () if is_text && text.contains(|letter: char| letter.is_ascii_digit()) => Format::TextGrid,
-        () if [1201, 3601].iter().any(|side| side * side * 2 == source.length()) => Format::Hgt,
-        () if may_be_tga(&head) => Format::Tga,
-        () => return Err(unsupported(&head).unwrap_or(Error::Unrecognised)),
-    })
-}
-
-fn unsupported(head: &[u8]) -> Option<Error> {
-    const TRANSLATE: &str = "convert it with `gdal_translate IN OUT.tif`";
-    let (what, remedy) = match head {
-        [b'L', b'A', b'S', b'F', ..] => ("a LAS point cloud", "make a grid of it, as with PDAL's writers.gdal"),
-        [b'L', b'e', b'r', b'c', ..] | [b'C', b'n', b't', b'Z', ..] => ("LERC", TRANSLATE),
-        [0x1f, 0x8b, ..] => ("a gzip archive", "unpack it with `gunzip`"),
-        [b'C', b'D', b'F', ..] | [0x89, b'H', b'D', b'F', ..] => ("NetCDF or HDF", TRANSLATE),
-        [b'E', b'H', b'F', b'A', ..] => ("an Erdas Imagine file", TRANSLATE),
-        [b'G', b'I', b'F', b'8', ..] => ("a GIF image", "save it as PNG"),
-        _ => return None,
-    };
-    Some(Error::Unsupported { what: what.into(), remedy })
 }

@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use crate::Format;
-use crate::grid::raster::MAX_SIDE;
+
+/// Samples along one side of a map.
+pub(crate) const MAX_SIDE: u32 = 65_537;
 
 /// A file that cannot be read or written.
 #[derive(Debug, thiserror::Error)]
@@ -17,8 +19,8 @@ pub enum Error {
     #[error("the file is empty: download or export it again")]
     Empty,
     #[error(
-        "this is not a heightmap in a known format: give PNG, JPEG, BMP, TGA, PGM, WebP, EXR, TIFF, HGT, ASC, XYZ or \
-         CSV, or --raw-size and --raw-type if it has no header"
+        "this is not a heightmap in a known format: give PNG, JPEG, BMP, TGA, PGM, WebP, EXR, TIFF, HGT, ASC, XYZ, \
+         CSV, BIL or FLT, or --raw-size and --raw-type if it has no header"
     )]
     Unrecognised,
     #[error("this is a web page, not data: the download failed, so fetch the file again")]
@@ -45,6 +47,8 @@ pub enum Error {
     Scattered(usize),
     #[error("the tiles do not fit together ({0}): join them first, as with `gdalwarp`")]
     Mosaic(String),
+    #[error("it is unclear which files are the tiles, or where they go ({0}): {1}")]
+    Tiling(String, &'static str),
     #[error("{name} must be {expected}, but is {value}")]
     Setting { name: &'static str, expected: &'static str, value: String },
     #[error("it is also an input, and would be lost: write to another name")]
@@ -74,6 +78,15 @@ impl Error {
 
     pub(crate) fn damaged(format: Format, cause: impl ToString) -> Self {
         Self::Damaged { format, cause: cause.to_string().trim_end_matches('.').into() }
+    }
+}
+
+/// Refuses a header that claims more than `bytes` could hold at `most_per_byte` samples.
+pub(crate) fn require_room([columns, rows]: [u64; 2], bytes: u64, most_per_byte: f64) -> Result<(), Error> {
+    if columns as f64 * rows as f64 > bytes as f64 * most_per_byte {
+        Err(Error::Overclaimed { columns, rows, bytes })
+    } else {
+        Ok(())
     }
 }
 

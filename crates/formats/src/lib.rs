@@ -20,64 +20,52 @@
 //! | `text` | ESRI ASCII, XYZ and CSV grids |
 //! | `models` | glTF and GLB, and textures; writes meshes |
 //!
-//! RAW files and [tables](TableReader) need no feature.
+//! RAW, BIL and FLT files, sidecars and [tables](TableReader) need no feature. Only `models` depends on `upland-mesh`.
+
+// Each folder uses only those before it: `file`, `text`, `geo`, `grid`, `sidecars`, `readers`, `mosaic`, `heightmap`.
 
 #![cfg_attr(
     not(all(feature = "images", feature = "tiff", feature = "exr", feature = "hgt", feature = "text")),
     allow(dead_code, reason = "readers share helpers, and any reader may be left out")
 )]
 
-#[cfg(any(feature = "images", feature = "tiff", feature = "exr"))]
-mod channels;
-mod decode;
 mod detect;
-#[cfg(feature = "tiff")]
-mod epsg;
 mod error;
-mod export;
-#[cfg(feature = "exr")]
-mod exr;
 mod file;
 mod geo;
-#[cfg(feature = "tiff")]
-mod geotiff;
 #[cfg(feature = "models")]
 mod gltf;
 mod grid;
 mod heightmap;
-#[cfg(feature = "hgt")]
-mod hgt;
 #[cfg(feature = "images")]
 mod images;
-#[cfg(feature = "tiff")]
-mod lzw;
 #[cfg(feature = "models")]
 mod mesh_export;
 mod mosaic;
 mod options;
-mod raw;
-mod report;
+mod readers;
+mod sidecars;
 mod text;
-#[cfg(feature = "text")]
-mod text_grid;
 #[cfg(feature = "models")]
 mod texture;
-#[cfg(feature = "tiff")]
-mod tiff;
+mod warning;
 
 pub use detect::Format;
 pub use error::Error;
-pub use export::{HeightFormat, write_heights};
 pub use file::atomic::{check_writable, write_atomically};
 pub use file::source::{Source, read_file};
+pub use geo::metadata::Scaling;
+pub use geo::system::CoordinateSystem;
 #[cfg(feature = "models")]
 pub use gltf::{ModelFile, read_model};
 pub use heightmap::Heightmap;
+pub use heightmap::export::{HeightFormat, write_heights};
+pub use heightmap::report::Report;
 #[cfg(feature = "models")]
 pub use mesh_export::{write_glb, write_obj};
 pub use options::{Encoding, HeightUnit, MapUnit, Options, RawType, Voids};
-pub use report::{Assumption, Report, Scaling, Warning};
 pub use text::fields::decode_text;
 pub use text::table::{Column, TableReader, read_table};
 #[cfg(feature = "models")]
 pub use texture::{read_texture, write_png};
+pub use warning::{Assumption, Warning};

@@ -92,7 +92,7 @@ pub enum HeightUnit {
 }
 
 impl HeightUnit {
-    pub(crate) fn metres(self) -> f64 {
+    pub(crate) const fn metres(self) -> f64 {
         match self {
             Self::Metres => 1.0,
             Self::Feet => 0.3048,

@@ -280,6 +280,8 @@ static SAMPLES: std::sync::LazyLock<Vec<(&str, Vec<u8>)>> = std::sync::LazyLock:
     ];
     let all = pictures.map(|format| picture(format, |x, y| [(x * y) as u8; 3])).into_iter().chain(others);
     let all = all.chain(GEOTIFFS.map(|(name, ..)| from_gdal(name)));
+    let all =
+        all.chain(["mask-strips", "mask-big-tiles", "alpha-planes", "scaled-with-datum", "moon-radii"].map(from_gdal));
     all.map(|bytes| ("a", bytes)).chain([("a.r32", exported(HeightFormat::R32))]).collect()
 });
 

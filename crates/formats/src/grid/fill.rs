@@ -5,8 +5,8 @@
 
 use std::ops::Range;
 
+use super::raster::Raster;
 use crate::Error;
-use crate::grid::raster::Raster;
 
 const RELAXATIONS: usize = 8;
 

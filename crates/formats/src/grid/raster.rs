@@ -6,9 +6,8 @@ use std::io::{self, Seek, SeekFrom, Write};
 use bytemuck::{cast_slice, cast_slice_mut};
 
 use crate::Error;
+use crate::error::MAX_SIDE;
 use crate::file::source::read_at;
-
-pub(crate) const MAX_SIDE: u32 = 65_537;
 
 /// Samples: 128 MiB of them.
 const MOST_IN_MEMORY: u64 = 1 << 25;
@@ -29,9 +28,9 @@ enum Store {
 }
 
 impl Raster {
-    /// For a map. Untouched pages take no memory or disk, so a false header costs nothing.
+    /// For a map or a tile of one. Untouched pages take no memory or disk, so a false header costs nothing.
     pub(crate) fn for_map(columns: u64, rows: u64) -> Result<Self, Error> {
-        if ![columns, rows].iter().all(|side| (2..=MAX_SIDE.into()).contains(side)) {
+        if ![columns, rows].iter().all(|side| (1..=MAX_SIDE.into()).contains(side)) {
             return Err(Error::Size { columns, rows });
         }
         Self::new([columns as u32, rows as u32])
@@ -108,6 +107,19 @@ impl Raster {
     pub(crate) fn fill_with_voids(&mut self) -> Result<(), Error> {
         let voids = vec![f32::NAN; self.size[0] as usize];
         (0..self.size[1]).try_for_each(|row| self.write(0, row, &voids))
+    }
+
+    /// Makes a void of each sample that is `marker`.
+    pub(crate) fn make_void(&mut self, marker: f32) -> Result<(), Error> {
+        let mut line = vec![0.0; self.size[0] as usize];
+        for row in 0..self.size[1] {
+            self.read(0, row, &mut line)?;
+            if line.contains(&marker) {
+                line.iter_mut().filter(|value| **value == marker).for_each(|value| *value = f32::NAN);
+                self.write(0, row, &line)?;
+            }
+        }
+        Ok(())
     }
 
     fn index(&self, column: u32, row: u32, count: usize) -> Result<u64, Error> {

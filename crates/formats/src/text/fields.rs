@@ -40,6 +40,19 @@ pub(crate) fn is_empty(line: &str) -> bool {
     rest.is_empty() || rest.starts_with("```") || rest.starts_with('#') && !is_error()
 }
 
+/// A line without the spaces, quotes and empty cells that a spreadsheet may leave round it.
+pub(crate) fn unpadded(line: &str) -> &str {
+    line.trim_matches(|letter: char| letter.is_whitespace() || matches!(letter, '"' | ',' | ';' | '|' | '\u{feff}'))
+}
+
+/// A header's line as its first word and the rest.
+pub(crate) fn key_and_value(line: &str) -> (&str, &str) {
+    let line = unpadded(line);
+    let (key, rest) =
+        line.split_at(line.find(|letter: char| !letter.is_alphabetic() && letter != '_').unwrap_or(line.len()));
+    (key, unpadded(unpadded(rest).trim_start_matches(['=', ':'])))
+}
+
 /// What lies between fields.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Separator {

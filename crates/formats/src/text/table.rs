@@ -2,8 +2,8 @@
 
 use std::io::{BufRead, Read};
 
+use super::fields::{Numbers, Separator, at_line, decode_text, is_empty, lines, means_void};
 use crate::Error;
-use crate::text::fields::{Numbers, Separator, at_line, decode_text, is_empty, lines, means_void};
 
 /// Lines of title that may come before the header.
 const MAX_TITLE: usize = 20;

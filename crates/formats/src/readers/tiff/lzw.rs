@@ -2,28 +2,29 @@
 //!
 //! The `tiff` crate feeds its decoder a row at a time, and then fails on some sound files.
 
-use crate::decode::Meaning;
+use super::decoder::{MAX_CHUNK, failed};
+use crate::grid::decoded::Meaning;
 use crate::{Error, Format};
 
 /// How a file's samples are laid out.
 #[derive(Clone, Copy)]
-pub(crate) struct Lzw {
-    pub(crate) meaning: Meaning,
+pub(super) struct Lzw {
+    pub(super) meaning: Meaning,
     /// Bytes to a value, and values to a pixel.
-    pub(crate) bytes: usize,
-    pub(crate) bands: usize,
-    pub(crate) is_big_endian: bool,
+    pub(super) bytes: usize,
+    pub(super) bands: usize,
+    pub(super) is_big_endian: bool,
     /// 1 is none, 2 is differences of values, and 3 is differences of floats' bytes.
-    pub(crate) predictor: u16,
+    pub(super) predictor: u16,
 }
 
 impl Lzw {
     /// The first `size` pixels of a chunk whose stored rows have `stored_width`.
-    pub(crate) fn decode(self, packed: &[u8], stored_width: u32, size: [u32; 2]) -> Result<Vec<f32>, Error> {
+    pub(super) fn decode(self, packed: &[u8], stored_width: u32, size: [u32; 2]) -> Result<Vec<f32>, Error> {
         let (stored, wanted) = (stored_width as usize * self.bands, size[0] as usize * self.bands);
         let length = stored * self.bytes * size[1] as usize;
-        if length > crate::tiff::MAX_CHUNK {
-            return Err(crate::tiff::failed(::tiff::TiffError::LimitsExceeded));
+        if length > MAX_CHUNK {
+            return Err(failed(::tiff::TiffError::LimitsExceeded));
         }
         let (plain, wanted) = (unpack(packed, length)?, [wanted, stored]);
         Ok(match (self.meaning, self.bytes) {

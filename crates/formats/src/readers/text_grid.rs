@@ -1,17 +1,25 @@
 //! Grids as text: ESRI ASCII, lists of x, y and z, and plain matrices.
 
-use crate::decode::{Decoded, Meaning, require_room};
-use crate::geo::{Placing, System};
+use std::iter::Peekable;
+
+use crate::error::require_room;
+use crate::geo::metadata::{Metadata, Placing};
+use crate::grid::decoded::{Decoded, Header, Meaning};
 use crate::grid::raster::Raster;
-use crate::text::fields::{Numbers, Separator, at_line, decode_text, is_empty, lines, means_void};
+use crate::text::fields::{Numbers, Separator, at_line, decode_text, is_empty, key_and_value, lines, means_void};
 use crate::{Column, Error, Format, Source, TableReader};
 
 /// Bytes. Text is read whole.
 const MAX_LENGTH: u64 = 2 << 30;
 
-const UNSTATED: Meaning = Meaning::Elevation { scale: 1.0, offset: 0.0, unit: None };
+/// Bytes in which an ESRI grid's header must end.
+const MAX_HEADER: u64 = 1 << 16;
 
-pub(crate) fn read(source: &Source, format: Format) -> Result<Decoded, Error> {
+fn placed(placing: Placing) -> Metadata {
+    Metadata { placing: Some(placing), ..Metadata::default() }
+}
+
+pub(super) fn read(source: &Source, format: Format) -> Result<Decoded, Error> {
     if source.length() > MAX_LENGTH {
         return Err(Error::Unsupported {
             what: "a text grid of over 2 GiB".into(),
@@ -65,10 +73,7 @@ struct EsriHeader {
 impl EsriHeader {
     /// Returns false at the first line of values.
     fn read(&mut self, line: &str) -> Result<bool, String> {
-        let line = line.trim_matches(|letter: char| letter.is_whitespace() || matches!(letter, '"' | ',' | ';'));
-        let (key, value) =
-            line.split_at(line.find(|letter: char| !letter.is_alphabetic() && letter != '_').unwrap_or(line.len()));
-        let value = value.trim_start_matches([' ', '\t', ',', ';', '=', ':', '"', '|']);
+        let (key, value) = key_and_value(line);
         let number = || Numbers::default().parse(value);
         match &*key.to_lowercase() {
             "ncols" => self.size[0] = Some(number()?),
@@ -94,9 +99,27 @@ impl EsriHeader {
     }
 }
 
-fn read_esri(text: &str) -> Result<Decoded, Error> {
-    let (mut header, mut rows, mut last) =
-        (EsriHeader::default(), lines(text).filter(|(_, line)| !is_empty(line)).peekable(), 1);
+/// An ESRI grid's header, checked.
+struct EsriGrid {
+    size: [u64; 2],
+    placing: Placing,
+    nodata: Option<f64>,
+    /// The number of the line after it.
+    end: usize,
+}
+
+pub(super) fn esri_header(source: &Source) -> Result<Header, Error> {
+    let bytes = source.read_range(0, source.length().min(MAX_HEADER))?;
+    let text = decode_text(&bytes);
+    let grid = read_esri_header(&mut lines(&text).filter(|(_, line)| !is_empty(line)).peekable())?;
+    require_room(grid.size, source.length(), 0.5)?;
+    Ok(Header { size: grid.size.map(|side| side as u32), metadata: placed(grid.placing) })
+}
+
+/// Takes its lines from `rows`.
+fn read_esri_header<'a>(rows: &mut Peekable<impl Iterator<Item = (usize, &'a str)>>) -> Result<EsriGrid, Error> {
+    let mut header = EsriHeader::default();
+    let mut last = 1;
     while let Some(&(number, line)) = rows.peek() {
         last = number;
         if !header.read(line).map_err(at_line(number))? {
@@ -112,6 +135,14 @@ fn read_esri(text: &str) -> Result<Decoded, Error> {
     let whole = |axis: usize| header.size[axis].filter(|count| count.fract() == 0.0);
     let size = [require(whole(0), "ncols")? as u64, require(whole(1), "nrows")? as u64];
     let cell = [require(header.cell[0], "cellsize")?, require(header.cell[1], "cellsize")?];
+    let [west, south] = [0, 1].map(|axis| header.corner[axis].0 + header.corner[axis].1 * cell[axis]);
+    let placing = Placing { origin: [west, south + cell[1] * (size[1] - 1) as f64], step: [cell[0], -cell[1]] };
+    Ok(EsriGrid { size, placing, nodata: header.nodata, end: last })
+}
+
+fn read_esri(text: &str) -> Result<Decoded, Error> {
+    let mut rows = lines(text).filter(|(_, line)| !is_empty(line)).peekable();
+    let EsriGrid { size, placing, nodata, end: mut last } = read_esri_header(&mut rows)?;
     require_room(size, text.len() as u64, 0.5)?;
     let (mut raster, mut numbers, mut line_values) =
         (Raster::for_map(size[0], size[1])?, Numbers::default(), Vec::new());
@@ -122,8 +153,7 @@ fn read_esri(text: &str) -> Result<Decoded, Error> {
         .map(|(_, line)| Separator::of(line))
         .filter(|&mark| mark != Separator::Mark(b'\t'))
         .unwrap_or(Separator::Space);
-    let (mut total, mut line_count, mut odd_line, void) =
-        (0, 0, None, header.nodata.map_or(f32::NAN, |value| value as f32));
+    let (mut total, mut line_count, mut odd_line, void) = (0, 0, None, nodata.map_or(f32::NAN, |value| value as f32));
     for (number, line) in rows {
         let before = total;
         for field in separator.split(line).filter(|field| !field.is_empty()) {
@@ -152,13 +182,7 @@ fn read_esri(text: &str) -> Result<Decoded, Error> {
             size[0], size[1]
         )));
     }
-    let [west, south] = [0, 1].map(|axis| header.corner[axis].0 + header.corner[axis].1 * cell[axis]);
-    let placing = Placing {
-        origin: [west, south + cell[1] * (size[1] - 1) as f64],
-        step: [cell[0], -cell[1]],
-        system: System::Unknown,
-    };
-    Ok(Decoded { placing: Some(placing), ..Decoded::new(raster, UNSTATED) })
+    Ok(Decoded { metadata: placed(placing), ..Decoded::new(raster, Meaning::Elevation) })
 }
 
 fn read_matrix<'a>(
@@ -210,8 +234,8 @@ fn read_points(text: &str) -> Result<Decoded, Error> {
         let (column, row) = x.index(east).zip(y.index(north)).ok_or_else(scattered)?;
         raster.write(column, row, &[height as f32])?;
     }
-    let placing = Placing { origin: [x.first, y.first], step: [x.step, y.step], system: System::Unknown };
-    Ok(Decoded { placing: Some(placing), ..Decoded::new(raster, UNSTATED) })
+    let placing = Placing { origin: [x.first, y.first], step: [x.step, y.step] };
+    Ok(Decoded { metadata: placed(placing), ..Decoded::new(raster, Meaning::Elevation) })
 }
 
 /// Evenly spaced positions.

@@ -1,54 +1,10 @@
-//! What was read, what was assumed, and what looks wrong.
+//! What was assumed in reading a heightmap, and what looks wrong.
 
 use std::fmt;
 
-use crate::{Encoding, Format, RawType};
+use crate::{Encoding, RawType};
 
-/// What reading a heightmap found.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Report {
-    /// The file's format.
-    pub format: Format,
-    /// The lowest and highest sample in metres, voids left out.
-    pub height_span: [f32; 2],
-    /// How the file's values became metres.
-    pub scaling: Scaling,
-    /// How many samples were missing.
-    pub voids: u64,
-    /// Whether the heights are above sea level, rather than fractions of a range.
-    pub has_elevations: bool,
-    /// What the file did not say.
-    pub assumptions: Vec<Assumption>,
-    /// Likely mistakes.
-    pub warnings: Vec<Warning>,
-}
-
-/// From a stored value to metres.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Scaling {
-    /// Metres for each step of the value.
-    pub scale: f64,
-    /// Metres at a value of 0.
-    pub offset: f64,
-}
-
-impl Scaling {
-    /// The height that `value` stands for.
-    #[inline]
-    pub fn metres(self, value: f32) -> f32 {
-        (f64::from(value) * self.scale + self.offset) as f32
-    }
-}
-
-impl Default for Scaling {
-    /// Values are metres.
-    fn default() -> Self {
-        Self { scale: 1.0, offset: 0.0 }
-    }
-}
-
-/// Something that neither the file nor the options said. It displays with the option that says it.
+/// Something that neither the file nor the options said. It displays with the option that says it, if there is one.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message documents its variant")]
@@ -58,6 +14,8 @@ pub enum Assumption {
     HeightsInMetres,
     MapInMetres,
     RawLayout { side: u32, kind: RawType },
+    FilesLeftOut(usize),
+    TileOverlap(u32),
 }
 
 impl fmt::Display for Assumption {
@@ -72,6 +30,11 @@ impl fmt::Display for Assumption {
             Self::RawLayout { side, kind } => {
                 write!(f, "{side} x {side} samples of {} (--raw-size, --raw-type)", name(kind))
             }
+            Self::FilesLeftOut(count) => {
+                write!(f, "{count} of the folder's files hold something other than its heights")
+            }
+            Self::TileOverlap(0) => write!(f, "neighbouring tiles share no samples"),
+            Self::TileOverlap(count) => write!(f, "each tile repeats {count} of its neighbour's columns or rows"),
         }
     }
 }
@@ -89,6 +52,16 @@ pub enum Warning {
     RangeIgnored,
     FeetOnMap,
     UndeclaredVoid(f32),
+    UnknownSystem(u16),
+    UnknownVerticalSystem(u16),
+    UnknownHeightUnit,
+    UnreadableSystem,
+    UnreadableAuxXml,
+    UnstatedSign,
+    Transparent,
+    MixedHeightUnits,
+    TilesDisagree { metres: f64 },
+    Seams,
 }
 
 impl fmt::Display for Warning {
@@ -129,6 +102,55 @@ impl fmt::Display for Warning {
             Self::UndeclaredVoid(value) => {
                 write!(f, "samples of {value} were taken as voids, though the file does not say so: see --voids")
             }
+            Self::UnknownSystem(code) => write!(
+                f,
+                "the unit of the map's system, EPSG:{code}, is not known, and was taken as the metre: say which with \
+                 --map-unit"
+            ),
+            Self::UnknownVerticalSystem(code) => write!(
+                f,
+                "the vertical system EPSG:{code} is not known, so heights were taken as metres upwards: say which \
+                 unit with --height-unit"
+            ),
+            Self::UnknownHeightUnit => write!(
+                f,
+                "the file's unit of height is not known, and was taken as the metre: say which with --height-unit"
+            ),
+            Self::UnreadableSystem => write!(
+                f,
+                "the coordinate system, in its .prj or another sidecar, cannot be understood, and was ignored: export \
+                 it again, or give --map-unit and --height-unit"
+            ),
+            Self::UnreadableAuxXml => write!(
+                f,
+                "its .aux.xml file is damaged, so any position, scale or unit in that was ignored: export it again, \
+                 or delete it"
+            ),
+            Self::UnstatedSign => write!(
+                f,
+                "its .hdr file does not say whether samples are signed, and some would then be negative: add \
+                 `PIXELTYPE SIGNEDINT` or `PIXELTYPE UNSIGNEDINT` to it"
+            ),
+            Self::Transparent => write!(
+                f,
+                "this image has transparent pixels, and their colours were read as heights: if they are voids, give \
+                 --voids holes or --voids sea"
+            ),
+            Self::MixedHeightUnits => write!(
+                f,
+                "some tiles do not give their unit of height, and were taken as metres, which others are not in: say \
+                 which with --height-unit"
+            ),
+            Self::TilesDisagree { metres } => write!(
+                f,
+                "where tiles overlap, their heights differ by {metres:.2} m on average, and the last by name was \
+                 used: keep the tiles of one survey in the folder"
+            ),
+            Self::Seams => write!(
+                f,
+                "the tiles' edges do not meet: name them like height_x0_y0.png, and export them all with one range \
+                 of height"
+            ),
         }
     }
 }

@@ -3,8 +3,8 @@
 use std::io::Read;
 use std::path::Path;
 
-use crate::decode::{Decoded, Meaning};
 use crate::detect::extension;
+use crate::grid::decoded::{Decoded, Meaning};
 use crate::grid::raster::Raster;
 use crate::{Assumption, Error, Options, RawType, Source, Warning};
 
@@ -85,7 +85,7 @@ pub(crate) fn remedy(warning: &Warning) -> &'static str {
 }
 
 /// How unlike ground a row is: its steps, with absurd values counting as large ones.
-fn roughness(line: &[f32]) -> f64 {
+pub(super) fn roughness(line: &[f32]) -> f64 {
     let is_absurd = |value: f32| value != 0.0 && !(1e-12..1e7).contains(&value.abs());
     line.windows(2)
         .map(|pair| if is_absurd(pair[0]) || is_absurd(pair[1]) { 1e7 } else { f64::from((pair[1] - pair[0]).abs()) })

@@ -3,15 +3,16 @@
 use ::exr::meta::MetaData;
 use ::exr::prelude::{ReadChannels, ReadLayers};
 
-use crate::channels::Channels;
-use crate::decode::{Decoded, Meaning, require_room};
+use super::channels::{Channels, Pixel};
+use crate::error::require_room;
+use crate::grid::decoded::{Decoded, Meaning};
 use crate::grid::raster::Raster;
 use crate::{Error, Format, Options, Source};
 
 /// Values in all channels: 1 GiB of floats.
 const MAX_VALUES: u64 = 1 << 28;
 
-pub(crate) fn read(source: &Source, options: &Options) -> Result<Decoded, Error> {
+pub(super) fn read(source: &Source, options: &Options) -> Result<Decoded, Error> {
     let failed = |error| match error {
         ::exr::error::Error::NotSupported(what) => {
             Error::Unsupported { what: format!("this EXR image ({what})"), remedy: "save it with ZIP compression" }
@@ -62,7 +63,9 @@ pub(crate) fn read(source: &Source, options: &Options) -> Result<Decoded, Error>
     } else {
         &chosen[..]
     };
-    let (mut channels, mut line) = (Channels::new(options.encoding, chosen.len(), true, Meaning::Float), Vec::new());
+    let pixel = Pixel { values: chosen.len(), is_colour: chosen.len() == 3, alpha: None, nodata: None };
+    let mut channels = Channels::new(pixel, Meaning::Float, options, false);
+    let mut line = Vec::new();
     for row in 0..height {
         line.clear();
         for at in row * width..(row + 1) * width {

@@ -3,8 +3,10 @@
 use std::io::Read;
 use std::path::Path;
 
-use crate::decode::{Decoded, Meaning};
-use crate::geo::{Placing, System};
+use crate::geo::metadata::{Metadata, Placing};
+use crate::geo::system::CoordinateSystem;
+use crate::geo::vertical::Vertical;
+use crate::grid::decoded::{Decoded, Header, Meaning};
 use crate::grid::raster::Raster;
 use crate::{Error, Format, RawType, Source, Warning};
 
@@ -12,6 +14,9 @@ use crate::{Error, Format, RawType, Source, Warning};
 const SIZES: [[u32; 2]; 3] = [[1201, 1201], [3601, 3601], [1801, 3601]];
 
 const VOID: f32 = -32768.0;
+
+/// Its EPSG code.
+const WGS_84: u16 = 4326;
 
 /// Calls `use_tile` with the samples' bytes, their size, and the south-west corner if the name gives it.
 fn with_tile<T>(
@@ -62,16 +67,21 @@ fn corner(name: &Path) -> Option<[f64; 2]> {
     })
 }
 
-fn placing(size: [u32; 2], [west, south]: [f64; 2]) -> Placing {
+fn metadata(size: [u32; 2], corner: Option<[f64; 2]>) -> Metadata {
     let [x, y] = size.map(|side| f64::from(side - 1).recip());
-    Placing { origin: [west, south + 1.0], step: [x, -y], system: System::Degrees }
+    Metadata {
+        placing: corner.map(|[west, south]| Placing { origin: [west, south + 1.0], step: [x, -y] }),
+        system: Some(CoordinateSystem { epsg: Some(WGS_84), ..CoordinateSystem::geographic(1.0) }),
+        vertical: Vertical::METRES,
+        ..Metadata::default()
+    }
 }
 
-pub(crate) fn extent(source: &Source, name: &Path, format: Format) -> Result<([u32; 2], Option<Placing>), Error> {
-    with_tile(source, name, format, |_, size, corner| Ok((size, corner.map(|corner| placing(size, corner)))))
+pub(super) fn header(source: &Source, name: &Path, format: Format) -> Result<Header, Error> {
+    with_tile(source, name, format, |_, size, corner| Ok(Header { size, metadata: metadata(size, corner) }))
 }
 
-pub(crate) fn read(source: &Source, name: &Path, format: Format) -> Result<Decoded, Error> {
+pub(super) fn read(source: &Source, name: &Path, format: Format) -> Result<Decoded, Error> {
     with_tile(source, name, format, |reader, size, corner| {
         let (mut raster, mut bytes, mut line) = (Raster::new(size)?, vec![0; 2 * size[0] as usize], Vec::new());
         for row in 0..size[1] {
@@ -82,12 +92,10 @@ pub(crate) fn read(source: &Source, name: &Path, format: Format) -> Result<Decod
         }
         // An archive checks its sum at the end.
         reader.read(&mut [0]).map(drop).map_err(|error| Error::damaged(format, error))?;
-        let (placing, warnings) =
-            (placing(size, corner.unwrap_or([0.0, -0.5])), corner.is_none().then_some(Warning::UnknownLatitude));
         Ok(Decoded {
-            placing: Some(placing),
-            warnings: warnings.into_iter().collect(),
-            ..Decoded::new(raster, Meaning::METRES)
+            metadata: metadata(size, corner.or(Some([0.0, -0.5]))),
+            warnings: corner.is_none().then_some(Warning::UnknownLatitude).into_iter().collect(),
+            ..Decoded::new(raster, Meaning::Elevation)
         })
     })
 }

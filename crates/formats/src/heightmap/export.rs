@@ -115,7 +115,7 @@ fn write_tiff(terrain: &Terrain, file: &mut std::fs::File) -> Result<(), Error> 
 
 fn for_each_band(terrain: &Terrain, mut each: impl FnMut(&[f32]) -> Result<(), Error>) -> Result<(), Error> {
     let layout = terrain.layout();
-    if layout.columns().max(layout.rows()) > crate::grid::raster::MAX_SIDE {
+    if layout.columns().max(layout.rows()) > crate::error::MAX_SIDE {
         return Err(Error::Size { columns: layout.columns().into(), rows: layout.rows().into() });
     }
     let ([across, down], width) = (layout.tile_counts(0), layout.columns() as usize);

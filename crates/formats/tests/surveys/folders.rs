@@ -1,0 +1,80 @@
+//! Folders as people download or export them.
+
+use std::ops::Range;
+
+use upland_formats::{Assumption, Warning};
+
+use crate::*;
+
+/// Ground with no symmetry, so that only one arrangement of its tiles is right.
+fn ground(column: u32, row: u32) -> u16 {
+    let [x, y] = [column, row].map(f64::from);
+    (900.0 + 11.0 * x + 7.0 * y + 60.0 * (x / 5.0 + y / 9.0).sin() + 0.2 * x * y) as u16
+}
+
+#[track_caller]
+fn assert_whole(map: &Heightmap, [columns, rows]: [u32; 2], ground: impl Fn(u32, u32) -> u16, case: &str) {
+    assert_eq!([map.layout().columns(), map.layout().rows()], [columns, rows], "{case}");
+    let expected: Vec<f32> = (0..columns * rows).map(|at| ground(at % columns, at / columns).into()).collect();
+    assert!(heights(map) == expected, "{case}");
+}
+
+/// Rows 0 to 3 of these columns, in cells of 10 units.
+fn utm_tile(columns: Range<u32>, keys: &[[u16; 2]], value: impl Fn(u32, u32) -> u16) -> Vec<u8> {
+    let corner = [5000.0 + 10.0 * f64::from(columns.start), 4040.0];
+    tiff([columns.len() as u32, 4], corner, 10.0, keys, |column, row| value(columns.start + column, row))
+}
+
+const UTM: [[u16; 2]; 2] = [[MODEL, 1], [PROJECTED, 32_610]];
+
+#[test]
+fn other_layers_beside_the_heights_are_left_out() {
+    let cases = [
+        ["ASTGTMV003_#_dem.tif", "ASTGTMV003_#_num.tif"],
+        ["ALPSMLC30_#_DSM.tif", "ALPSMLC30_#_STK.TIF"],
+        ["Copernicus_DSM_#/DEM/Copernicus_DSM_#_DEM.tif", "Copernicus_DSM_#/AUXFILES/Copernicus_DSM_#_HEM.tif"],
+        ["#.tif", "#_quality.tif"],
+        ["#_dtm.tif", "#_unheard_of.tif"],
+    ];
+    for [heights, other] in cases {
+        let folder =
+            [("N46E007", 0..3), ("N46E008", 3..6)].into_iter().fold(Folder::new(), |folder, (place, columns)| {
+                let folder = folder.with(&heights.replace('#', place), utm_tile(columns.clone(), &UTM, ground));
+                folder.with(&other.replace('#', place), utm_tile(columns, &UTM, |_, _| 3))
+            });
+        let map = folder.open("").unwrap();
+        assert_whole(&map, [6, 4], ground, other);
+        assert!(map.report().left_out.len() == 2 && map.report().assumptions.contains(&Assumption::FilesLeftOut(2)));
+    }
+    let beside = Folder::new()
+        .with("valley.tif", utm_tile(0..3, &UTM, ground))
+        .with("north_slope.tif", utm_tile(3..6, &UTM, ground));
+    assert_whole(&beside.open("").unwrap(), [6, 4], ground, "a place that is named like a layer");
+}
+
+#[test]
+fn tiles_that_contradict_each_other_are_refused_or_warned_of() {
+    let with = |bytes| Folder::new().with("a.tif", utm_tile(0..3, &UTM, ground)).with("b.tif", bytes);
+    let message = with(utm_tile(0..3, &UTM, |_, _| 3)).refusal("");
+    assert!(message.contains("a.tif") && message.contains("b.tif") && message.contains("same ground"), "{message}");
+    assert!(
+        with(utm_tile(3..6, &[[MODEL, 1], [PROJECTED, 32_611]], ground))
+            .refusal("")
+            .contains("another coordinate system")
+    );
+    let raised = with(utm_tile(2..6, &UTM, |column, row| ground(column, row) + 2)).open("").unwrap();
+    assert_eq!(raised.report().warnings, [Warning::TilesDisagree { metres: 2.0 }]);
+    let in_feet = with(utm_tile(3..6, &[UTM[0], UTM[1], [VERTICAL, 8228]], |_, _| 1000)).open("").unwrap();
+    assert_eq!((heights(&in_feet)[5], &in_feet.report().warnings[..]), (304.8, &[Warning::MixedHeightUnits][..]));
+}
+
+#[test]
+fn tiles_join_across_the_antimeridian_and_across_zero() {
+    for [west, east] in [[179.97, -180.0], [359.97, 0.0], [-0.03, 0.0]] {
+        let tile = |longitude, first: u32| {
+            tiff([3, 4], [longitude, -16.0], 0.01, &[[MODEL, 2]], |column, row| ground(first + column, row))
+        };
+        let map = Folder::new().with("east.tif", tile(east, 3)).with("west.tif", tile(west, 0)).open("").unwrap();
+        assert_whole(&map, [6, 4], ground, &west.to_string());
+    }
+}
