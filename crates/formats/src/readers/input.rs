@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::raw;
+use super::{bands, raw};
 use crate::detect::{by_signature, extension, may_be_tga};
 use crate::geo::metadata::Metadata;
 use crate::grid::decoded::{Decoded, Header, Meaning};
@@ -24,7 +24,7 @@ impl<'a> Input<'a> {
         sidecars: &'a Sidecars,
         options: &'a Options,
     ) -> Result<Self, Error> {
-        let format = detect(&source, name, options)?;
+        let format = detect(&source, name, sidecars, options)?;
         Ok(Self { source, name, sidecars, options, format })
     }
 
@@ -41,6 +41,7 @@ impl<'a> Input<'a> {
             Format::Hgt | Format::ZippedHgt => super::hgt::header(&self.source, self.name, self.format)?,
             #[cfg(feature = "text")]
             Format::EsriAscii => super::text_grid::esri_header(&self.source)?,
+            Format::Bands => bands::header(&self.source, self.name, self.header_file()?)?,
             _ => self.decode().map(|own| Header { size: own.raster.size(), metadata: own.metadata })?,
         };
         Ok(Header { size: own.size, metadata: self.sidecars.merge(own.metadata)?.metadata })
@@ -49,11 +50,12 @@ impl<'a> Input<'a> {
     /// Its samples, and the sidecars that were read.
     pub(crate) fn read(&self) -> Result<(Decoded, Vec<PathBuf>), Error> {
         let mut decoded = self.decode()?;
-        let merged = self.sidecars.merge(decoded.metadata)?;
+        let mut merged = self.sidecars.merge(decoded.metadata)?;
         decoded.metadata = merged.metadata;
         if let Some(nodata) = merged.nodata.filter(|_| decoded.meaning != Meaning::Unpacked) {
             decoded.raster.make_void(nodata as f32)?;
         }
+        merged.files.extend(self.sidecars.header.clone().filter(|_| self.format == Format::Bands));
         Ok((decoded, merged.files))
     }
 
@@ -73,6 +75,7 @@ impl<'a> Input<'a> {
             #[cfg(feature = "text")]
             Format::EsriAscii | Format::TextGrid => super::text_grid::read(source, format),
             Format::Raw => raw::read(source, name, options),
+            Format::Bands => bands::read(source, name, self.header_file()?),
             _ => Err(Error::Disabled(format)),
         }
     }
@@ -80,10 +83,17 @@ impl<'a> Input<'a> {
     fn is_placed_by_sidecar(&self) -> Result<bool, Error> {
         Ok(self.sidecars.merge(Metadata::default())?.metadata.placing.is_some())
     }
+
+    fn header_file(&self) -> Result<&Path, Error> {
+        self.sidecars.header.as_deref().ok_or_else(|| Error::Unsupported {
+            what: format!("a .{} file with no .hdr file of the same name beside it", extension(self.name)),
+            remedy: "put the header there, or give --raw-size and --raw-type",
+        })
+    }
 }
 
 /// The name counts only for files with no header.
-fn detect(source: &Source, name: &Path, options: &Options) -> Result<Format, Error> {
+fn detect(source: &Source, name: &Path, sidecars: &Sidecars, options: &Options) -> Result<Format, Error> {
     let head = source.read_range(0, source.length().min(4096))?;
     if head.is_empty() {
         return Err(Error::Empty);
@@ -92,6 +102,9 @@ fn detect(source: &Source, name: &Path, options: &Options) -> Result<Format, Err
         return Ok(Format::Raw);
     }
     let is_described = options.raw_size.is_some() || options.raw_type.is_some();
+    if bands::needs_header(name) && sidecars.header.is_some() && !is_described {
+        return Ok(Format::Bands);
+    }
     if let Some(format) = by_signature(&head) {
         return Ok(format);
     }
@@ -105,8 +118,10 @@ fn detect(source: &Source, name: &Path, options: &Options) -> Result<Format, Err
         () if is_text && text.contains("ncols") && text.contains("nrows") => Format::EsriAscii,
         () if is_described => Format::Raw,
         () if extension == "hgt" => Format::Hgt,
+        () if !is_text && sidecars.header.as_deref().is_some_and(bands::is_header) => Format::Bands,
         () if is_raw => Format::Raw,
         () if is_text && text.contains(|letter: char| letter.is_ascii_digit()) => Format::TextGrid,
+        () if bands::needs_header(name) => Format::Bands,
         () if [1201, 3601].iter().any(|side| side * side * 2 == source.length()) => Format::Hgt,
         () if may_be_tga(&head) => Format::Tga,
         () => return Err(unsupported(&head).unwrap_or(Error::Unrecognised)),

@@ -6,8 +6,10 @@
 //! | `hgt` | SRTM tiles |
 //! | `text_grid` | ESRI ASCII, XYZ and CSV |
 //! | `raw` | Bare samples, which the options describe |
+//! | `bands` | Bare samples, which a `.hdr` file describes |
 //! | `input` | A file together with its sidecars, by whichever of those suits it |
 
+mod bands;
 #[cfg(any(feature = "images", feature = "tiff", feature = "exr"))]
 mod channels;
 #[cfg(feature = "exr")]

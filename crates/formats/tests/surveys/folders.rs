@@ -20,12 +20,48 @@ fn assert_whole(map: &Heightmap, [columns, rows]: [u32; 2], ground: impl Fn(u32,
 }
 
 /// Rows 0 to 3 of these columns, in cells of 10 units.
+fn esri_tile(columns: Range<u32>) -> String {
+    let line = |row| columns.clone().map(|column| format!("{} ", ground(column, row))).collect::<String>();
+    let header = format!(
+        "ncols {}\nnrows 4\nxllcorner {}\nyllcorner 4000\ncellsize 10",
+        columns.len(),
+        5000 + 10 * columns.start
+    );
+    (0..4).map(line).fold(header, |text, line| text + "\n" + &line)
+}
+
 fn utm_tile(columns: Range<u32>, keys: &[[u16; 2]], value: impl Fn(u32, u32) -> u16) -> Vec<u8> {
     let corner = [5000.0 + 10.0 * f64::from(columns.start), 4040.0];
     tiff([columns.len() as u32, 4], corner, 10.0, keys, |column, row| value(columns.start + column, row))
 }
 
 const UTM: [[u16; 2]; 2] = [[MODEL, 1], [PROJECTED, 32_610]];
+
+#[test]
+fn tiles_of_text_or_with_sidecars_join_by_their_positions() {
+    let points: String = (0..12)
+        .map(|at| [4 + at % 3, at / 3])
+        .map(|[x, y]| format!("{} {} {}\n", 5005 + 10 * x, 4035 - 10 * y, ground(x, y)))
+        .collect();
+    let samples: Vec<u8> = (0..8).flat_map(|at| f32::from(ground(7 + at % 2, at / 2)).to_le_bytes()).collect();
+    let folder = Folder::new()
+        .with("west.ASC", esri_tile(0..3))
+        .with("west.prj", "EPSG:2227+5703")
+        .with("narrow.txt", esri_tile(3..4))
+        .with("points.xyz", points)
+        .with("floats.flt", samples)
+        .with("floats.hdr", "ncols 2\nnrows 4\nxllcorner 5070\nyllcorner 4000\ncellsize 10\nbyteorder LSBFIRST")
+        .with("east.tif", utm_tile(9..12, &[], ground))
+        .with("east.tfw", "10\n0\n0\n-10\n5095\n4035")
+        .with("overview.png", grey_png([2, 2], |_, _| 0))
+        .with("readme.txt", "Survey of 2019");
+    let map = folder.open("").unwrap();
+    assert_whole(&map, [12, 4], ground, "mixed");
+    assert_cells(&map, [10.0 * US_FOOT; 2], "mixed");
+    let inputs =
+        ["east.tfw", "east.tif", "floats.flt", "floats.hdr", "narrow.txt", "points.xyz", "west.ASC", "west.prj"];
+    assert_eq!(names(map.files()), inputs);
+}
 
 #[test]
 fn other_layers_beside_the_heights_are_left_out() {

@@ -1,5 +1,7 @@
 //! World files, `.aux.xml` and `.hdr`.
 
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
 use upland_formats::Warning;
 
 use crate::*;
@@ -77,5 +79,117 @@ fn an_aux_xml_file_gives_what_the_format_cannot_and_wins_over_the_rest() {
         assert_eq!(names(map.files()), ["a.img", "a.img.aux.xml"]);
         let cut = folder.with("a.img.aux.xml", &AUX_XML[..200]).open("a.img").unwrap();
         assert_eq!(cut.report().warnings, [Warning::UnreadableAuxXml]);
+    }
+}
+
+fn samples<const N: usize>(bytes: impl Fn(f32) -> [u8; N], rows: [&[f32]; 2]) -> Vec<u8> {
+    rows.concat().into_iter().flat_map(bytes).collect()
+}
+
+const ESRI: &str = "NROWS 2\nNCOLS 3\nULXMAP 500001.25\nULYMAP 4199998\nXDIM 2.5\nYDIM 4\n";
+const FLT: &str =
+    "ncols 3\nnrows 2\nxllcorner 500000\nyllcorner 4199992\ncellsize 4\nNODATA_value -9999\nbyteorder MSBFIRST\n";
+const ENVI: &str = "ENVI\ndescription = {\n samples = 9}\nsamples = 3\nlines   = 2\nbands = 2\nheader offset = 8\ndata type = 5\n\
+                    interleave = bip\nbyte order = 1\nmap info = {UTM, 1, 1, 500000, 4200000,\n 2.5, 4, 10, North, WGS-84}\n\
+                    data gain values = {2, 1}\n";
+
+/// Each case's name, header and samples.
+fn described() -> Vec<(&'static str, String, Vec<u8>)> {
+    let [north, south] = [&HEIGHTS[..3], &HEIGHTS[3..]];
+    let little = |value: f32| (value as i16).to_le_bytes();
+    let big = |value: f32| (value as i16).to_be_bytes();
+    let padded = |row: &[f32], count: usize| [row, &vec![9.0; count]].concat();
+    let paired = |row: &[f32]| row.iter().flat_map(|&value| [value, 9.0]).collect::<Vec<_>>();
+    let esri = |more: &str| format!("{ESRI}{more}");
+    vec![
+        ("a.bil", esri("BYTEORDER I\nNBITS 16\nPIXELTYPE SIGNEDINT"), samples(little, [north, south])),
+        ("A.BIL", esri("BYTEORDER M\nNBITS 16").to_lowercase().replace("2.5", "2,5"), samples(big, [north, south])),
+        ("a.dem", esri("NBITS 16\nNODATA -9999"), samples(big, [north, south])),
+        ("a.bil", esri(""), samples(little, [north, south])),
+        (
+            "a.bil",
+            esri("BYTEORDER I\nNBITS 32\nPIXELTYPE SIGNEDINT"),
+            samples(|value| (value as i32).to_le_bytes(), [north, south]),
+        ),
+        (
+            "a.bil",
+            esri("BYTEORDER I\nNBITS 16\nNBANDS 2\nTOTALROWBYTES 14"),
+            samples(little, [&padded(north, 4), &padded(south, 4)]),
+        ),
+        ("a.bip", esri("BYTEORDER I\nNBITS 16\nNBANDS 2"), samples(little, [&paired(north), &paired(south)])),
+        (
+            "a.bsq",
+            esri("BYTEORDER I\nNBITS 16\nNBANDS 2\nSKIPBYTES 2"),
+            samples(little, [&[&[9.0], north].concat(), &padded(south, 6)]),
+        ),
+        ("a.flt", esri("BYTEORDER LSBFIRST\nNBITS 32"), samples(f32::to_le_bytes, [north, south])),
+        ("a.flt", FLT.into(), samples(f32::to_be_bytes, [north, south])),
+        (
+            "a.img",
+            ENVI.into(),
+            samples(
+                |value| f64::from(value / 2.0).to_be_bytes(),
+                [&[&[9.0], &*paired(north)].concat(), &paired(south)],
+            ),
+        ),
+    ]
+}
+
+#[test]
+fn a_header_describes_bare_samples_in_any_layout_and_byte_order() {
+    for (name, header, bytes) in described() {
+        let map = Folder::new().with(name, bytes).with("a.hdr", &header).open(name).unwrap();
+        assert_cells(&map, [if header == FLT { 4.0 } else { 2.5 }, 4.0], &header);
+        assert_eq!((heights(&map), &map.report().warnings[..]), (HEIGHTS.to_vec(), &[][..]), "{header}");
+        assert_eq!(names(map.files()).len(), 2);
+    }
+}
+
+#[test]
+fn a_missing_or_wrong_header_is_named() {
+    let bare = || Folder::new().with("a.bil", [255, 255, 1, 0].repeat(3));
+    assert!(bare().refusal("a.bil").contains("no .hdr file"));
+    let cases = [
+        (ESRI.replace("NROWS 2", "NROWS 60000"), "header claims"),
+        (format!("{ESRI}NBITS 8"), "describes 6"),
+        (ESRI.replace("NROWS", "ROWS"), "a.hdr: line 6: the header has no `nrows`"),
+        (format!("{ESRI}BYTEORDER VAX"), "a.hdr: line 7: `byteorder` must be"),
+        (format!("{ESRI}NBITS 4"), "`nbits` must be one of 8, 16, 32, 64"),
+    ];
+    for (header, expected) in cases {
+        let message = bare().with("a.hdr", header).refusal("a.bil");
+        assert!(message.contains(expected), "{message}");
+    }
+    let unsure = bare().with("a.hdr", format!("{ESRI}BYTEORDER I")).open("a.bil").unwrap();
+    assert_eq!(unsure.report().warnings, [Warning::UnstatedSign]);
+}
+
+#[test]
+fn a_neighbour_of_the_same_name_is_not_taken_for_a_sidecar() {
+    let folder = Folder::new()
+        .with("a.r16", [1, 2].repeat(4))
+        .with("a.hdr", "#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n")
+        .with("a.prj", "EPSG:2227+6360");
+    assert_eq!(names(folder.open("a.r16").unwrap().files()), ["a.r16"]);
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 1500, rng_seed: RngSeed::Fixed(5), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn a_cut_or_mutated_sidecar_gives_an_error_or_finite_ground(
+        which: prop::sample::Index, cut in prop::option::weighted(0.3, any::<prop::sample::Index>()),
+        changes in prop::collection::vec((any::<prop::sample::Index>(), prop::sample::select(&b"0199.-e,\n[]{}<\"=\xff"[..])), 1..4),
+    ) {
+        let headers = described().into_iter().map(|(name, header, bytes)| (name, bytes, "a.hdr", header));
+        let others = [("a.tfw", WORLD_FILE), ("a.tif.aux.xml", AUX_XML)].map(|(sidecar, text)| ("a.tif", plain_tiff(), sidecar, text.into()));
+        let (name, bytes, sidecar, text) = which.get(&headers.chain(others).collect::<Vec<_>>()).clone();
+        let mut text = text.into_bytes();
+        changes.into_iter().for_each(|(at, byte)| *at.get_mut(&mut text) = byte);
+        text.truncate(cut.map_or(usize::MAX, |cut| cut.index(text.len())));
+        match Folder::new().with(name, bytes).with(sidecar, text).open(name) {
+            Ok(map) => prop_assert!(heights(&map).iter().all(|height| height.is_finite())),
+            Err(error) => prop_assert!(error.path().is_some()),
+        }
     }
 }
