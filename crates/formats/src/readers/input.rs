@@ -55,6 +55,15 @@ impl<'a> Input<'a> {
         if let Some(nodata) = merged.nodata.filter(|_| decoded.meaning != Meaning::Unpacked) {
             decoded.raster.make_void(nodata as f32)?;
         }
+        if let Some(path) = &self.sidecars.mask {
+            #[cfg(feature = "tiff")]
+            super::tiff::mask::apply_file(&Source::open(path)?, &mut decoded.raster)
+                .map_err(|error| error.in_file(path))?;
+            if cfg!(not(feature = "tiff")) {
+                return Err(Error::Disabled(Format::Tiff).in_file(path));
+            }
+            merged.files.push(path.clone());
+        }
         merged.files.extend(self.sidecars.header.clone().filter(|_| self.format == Format::Bands));
         Ok((decoded, merged.files))
     }

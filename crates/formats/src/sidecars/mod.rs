@@ -48,6 +48,7 @@ impl Listing {
 #[derive(Clone, Default)]
 pub(crate) struct Sidecars {
     pub(crate) header: Option<PathBuf>,
+    pub(crate) mask: Option<PathBuf>,
     aux_xml: Option<PathBuf>,
     world_file: Option<PathBuf>,
     projection: Option<PathBuf>,
@@ -69,6 +70,7 @@ impl Sidecars {
         let find = |suffix: &str| listing.find(&name, suffix).or_else(|| listing.find(&stem, suffix));
         Self {
             header: find("hdr"),
+            mask: listing.find(&name, "msk"),
             aux_xml: listing.find(&name, "aux.xml"),
             world_file: world_file::extensions(&extension(file)).iter().find_map(|suffix| find(suffix)),
             projection: find("prj"),

@@ -4,6 +4,21 @@ use upland_formats::{Encoding, Voids, Warning};
 
 use crate::*;
 
+#[test]
+fn a_mask_or_an_alpha_band_marks_voids() {
+    for name in ["mask-strips.tif", "mask-big-tiles.tif", "mask-beside.tif", "alpha.tif", "alpha-planes.tif"] {
+        let mut folder = Folder::new().with("a.tif", gdal_file(name));
+        if name == "mask-beside.tif" {
+            folder = folder.with("a.tif.msk", gdal_file("mask-beside.tif.msk"));
+        }
+        let map = folder.open("a.tif").unwrap();
+        // Without the mask, the value under it would be taken for a void too, but with a warning.
+        assert_eq!((map.report().voids, &map.report().warnings[..]), (1, &[][..]), "{name}");
+        assert_eq!(map.report().height_span, [-100.0, 422.0], "{name}");
+        assert_eq!(map.files().len(), if name == "mask-beside.tif" { 2 } else { 1 });
+    }
+}
+
 /// Three pixels by two, of which the first is transparent black.
 fn with_a_clear_pixel([red, green, blue]: [u8; 3]) -> Folder {
     let mut bytes = Cursor::new(Vec::new());

@@ -1,12 +1,13 @@
 //! Heights in TIFF files, read a few strips or tiles at a time.
 //!
 //! `decoder` opens the file, `chunks` and `lzw` decode its samples, `tags` and `keys` read what GeoTIFF and GDAL
-//! say of them.
+//! say of them, and `mask` finds the voids that a second image marks.
 
 mod chunks;
 mod decoder;
 mod keys;
 mod lzw;
+pub(super) mod mask;
 mod tags;
 
 use ::tiff::ColorType;
@@ -82,6 +83,7 @@ pub(super) fn read(
             }
         }
     }
+    mask::apply_internal(source, &mut raster)?;
     let mut decoded = channels.finish(raster);
     if !pixel.is_colour && (metadata.placing.is_some() || metadata.scaling.is_some()) {
         decoded.meaning = Meaning::Elevation;
