@@ -1,10 +1,11 @@
 //! A folder of tiles as one map. Only one tile is in memory at a time.
 //!
 //! `files` finds the files that may be tiles, and `layers` tells heights from what comes with them. Then
-//! `placed` lays tiles out by their map positions, and `paste` joins them.
+//! `placed` lays tiles out by their map positions, or `numbered` by their names, and `paste` joins them.
 
 mod files;
 mod layers;
+mod numbered;
 mod paste;
 mod placed;
 mod tile;
@@ -53,7 +54,7 @@ pub(crate) fn read(folder: &Path, options: &Options) -> Result<Mosaic, Error> {
         heights.retain(|tile| tile.is_placed() || tile.file.kind == Kind::Survey);
         placed::plan(layers::without_other_layers(heights, others, &common))?
     } else {
-        return Err(tile::no_tiles());
+        numbered::plan(heights, &common, options)?
     };
     let (mut decoded, files) = paste::paste(plan, options)?;
     let used: std::collections::HashSet<&PathBuf> = files.iter().collect();

@@ -114,3 +114,72 @@ fn tiles_join_across_the_antimeridian_and_across_zero() {
         assert_whole(&map, [6, 4], ground, &west.to_string());
     }
 }
+
+/// Three tiles by two, of 12 samples a side and `overlap` more, read so that heights are the stored values.
+fn numbered(name: impl Fn(u32, u32) -> String, overlap: u32, ground: impl Fn(u32, u32) -> u16) -> Folder {
+    (0..6).fold(Folder::new(), |folder, at| {
+        let [x, y] = [at % 3, at / 3];
+        let name = name(x, y);
+        let side = 12 + overlap;
+        let value = |column, row| ground(12 * x + column, 12 * y + row);
+        let raw = || (0..side * side).flat_map(|at| value(at % side, at / side).to_le_bytes()).collect();
+        folder.with(&name, if name.ends_with("r16") { raw() } else { grey_png([side; 2], value) })
+    })
+}
+
+fn as_stored(folder: &Folder) -> Heightmap {
+    folder.open_with("", |options| options.height_range = Some([0.0, 65_535.0])).unwrap()
+}
+
+#[test]
+fn numbered_tiles_join_under_any_naming_with_or_without_repeated_edges() {
+    let namings: [fn(u32, u32) -> String; 10] = [
+        |x, y| format!("height_x{x}_y{y}.png"),
+        |x, y| format!("Map2_Y{:02}_X{:02}.PNG", y + 1, x + 9),
+        |x, y| format!("flipped_x{x}_y{}.r16", 1 - y),
+        |x, y| format!("centred_x{}_y{}.png", i64::from(x) - 1, i64::from(y) - 1),
+        |x, y| format!("tile-{x}-{y}.png"),
+        |x, y| format!("tile_{y}_{x}.png"),
+        |x, y| format!("r{y}c{x}.png"),
+        |x, y| format!("14/{}/{}.png", 8529 + x, 5832 + y),
+        |x, y| format!("part{}.png", y * 3 + x),
+        |x, y| format!("udim.{}.png", 1001 + x + 10 * (1 - y)),
+    ];
+    for (name, overlap) in namings.into_iter().flat_map(|name| [0, 1, 3].map(|overlap| (name, overlap))) {
+        let map = as_stored(&numbered(name, overlap, ground));
+        assert_whole(&map, [36 + overlap, 24 + overlap], ground, &format!("{} with {overlap}", name(0, 0)));
+        assert!(
+            map.report().warnings.is_empty() && map.report().assumptions.contains(&Assumption::TileOverlap(overlap))
+        );
+    }
+}
+
+#[test]
+fn level_sea_round_an_island_does_not_mislead_the_arrangement() {
+    let island =
+        |column, row| if (4..32).contains(&column) && (4..20).contains(&row) { ground(column, row) } else { 0 };
+    let namings: [fn(u32, u32) -> String; 2] = [|x, y| format!("x{x}_y{y}.png"), |x, y| format!("{}_{x}.png", 1 - y)];
+    for name in namings {
+        assert_whole(&as_stored(&numbered(name, 0, island)), [36, 24], island, &name(0, 0));
+    }
+}
+
+#[test]
+fn other_sets_of_numbered_tiles_are_left_out_and_doubt_is_reported() {
+    let with_set = |folder: Folder, word: &str| {
+        (0..2).fold(folder, |folder, x| folder.with(&format!("{word}_x{x}_y0.png"), grey_png([12; 2], |_, _| 9)))
+    };
+    let set = |word: &'static str| numbered(move |x, y| format!("{word}_x{x}_y{y}.png"), 0, ground);
+    assert_whole(&as_stored(&with_set(set("island"), "splat")), [36, 24], ground, "a splat map");
+    assert_whole(&as_stored(&with_set(set("height"), "snow")), [36, 24], ground, "an unknown layer");
+    assert!(with_set(set("island"), "snow").refusal("").contains("different sets"));
+
+    let stepped = numbered(|x, y| format!("x{x}_y{y}.png"), 0, |column, row| ground(column % 12, row % 12));
+    assert_eq!(as_stored(&stepped).report().warnings, [Warning::Seams]);
+    let holed = set("height");
+    std::fs::remove_file(holed.0.path().join("height_x1_y1.png")).unwrap();
+    assert_eq!(as_stored(&holed).report().voids, 144);
+    assert!(
+        Folder::new().with("alone.png", grey_png([2; 2], ground)).refusal("").contains("name the heightmap itself")
+    );
+}
