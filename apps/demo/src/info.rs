@@ -22,6 +22,10 @@ pub(crate) fn run(info: &Info) -> Outcome {
     let format = provenance.report.as_ref().map_or("Upland pack".into(), |report| report.format.to_string());
     let assumptions: Vec<String> =
         provenance.report.iter().flat_map(|report| &report.assumptions).map(ToString::to_string).collect();
+    let system =
+        provenance.report.as_ref().and_then(|report| report.coordinate_system.as_ref()).map(ToString::to_string);
+    let left_out: Vec<String> =
+        provenance.report.iter().flat_map(|report| &report.left_out).map(|path| path.display().to_string()).collect();
     let mut warnings = world.warnings();
     warnings.extend((walkable < 0.25 && world.settings().water.is_none()).then(|| {
         "most of the map is too steep to walk on: try a larger --cell-size, or a smaller --height-range".into()
@@ -32,6 +36,7 @@ pub(crate) fn run(info: &Info) -> Outcome {
         let report = json!({
             "format": format, "columns": layout.columns(), "rows": layout.rows(), "cell_size": layout.cell_size(), "extent": layout.extent(),
             "min_height": lowest, "max_height": highest, "voids": provenance.voids, "walkable": walkable, "assumptions": assumptions, "warnings": warnings,
+            "coordinate_system": system, "left_out": left_out,
         });
         return Ok(writeln!(out, "{report:#}")?);
     }
@@ -45,6 +50,8 @@ pub(crate) fn run(info: &Info) -> Outcome {
         provenance.voids,
         walkable * 100.0
     )?;
+    system.iter().try_for_each(|system| writeln!(out, "System    {system}"))?;
+    left_out.iter().try_for_each(|path| writeln!(out, "Left out  {}", path.replace(char::is_control, "?")))?;
     assumptions.iter().try_for_each(|assumption| writeln!(out, "Assumed   {assumption}"))?;
     Ok(warnings.iter().try_for_each(|warning| writeln!(out, "Warning   {warning}"))?)
 }
