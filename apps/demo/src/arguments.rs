@@ -95,6 +95,9 @@ pub(crate) struct Shot {
     /// Also write metres along the view axis: little-endian f32, top row first, infinity for sky
     #[arg(long, value_name = "FILE")]
     pub(crate) depth: Option<PathBuf>,
+    /// Changes to the ground, as a walk saved them
+    #[arg(long, value_name = "FILE")]
+    pub(crate) edits: Option<PathBuf>,
     #[command(flatten)]
     pub(crate) world: WorldOptions,
 }

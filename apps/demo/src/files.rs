@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use upland_app::formats::{HeightFormat, write_atomically, write_glb, write_heights, write_obj, write_png};
+use upland_app::heightfield::History;
 use upland_app::mesh::{Effort, Loading, Model, Part, simplify_terrain};
 use upland_app::sim::Outcome;
 use upland_app::world::{World, create_folder};
@@ -32,17 +33,17 @@ pub(crate) fn shot(shot: &Shot) -> Outcome {
         wrong_call("--depth and --output name the same file");
     }
     let (world, mut studio) = studio(&shot.world, shot.size)?;
+    shot.edits.iter().try_for_each(|path| world.load_edits(path, &mut History::default()))?;
+    let inputs = [world.inputs(), shot.edits.as_slice()].concat();
     studio.set_pose(shot.pose.map_or_else(|| Pose::at_start(&world), Ok)?)?;
     let picture = Progress::during("Drawing", |_| -> Outcome<_> {
         studio.draw(Loading::Wait)?;
         Ok(studio.renderer.read_picture()?)
     })?;
-    write_atomically(&shot.output, world.inputs(), |out| write_png(&picture, out))?;
+    write_atomically(&shot.output, &inputs, |out| write_png(&picture, out))?;
     let Some(path) = &shot.depth else { return Ok(()) };
     let bytes: Vec<u8> = studio.renderer.read_depth()?.into_iter().flat_map(f32::to_le_bytes).collect();
-    write_atomically(path, &[world.inputs(), std::slice::from_ref(&shot.output)].concat(), |out| {
-        Ok(out.write_all(&bytes)?)
-    })
+    write_atomically(path, &[&inputs, std::slice::from_ref(&shot.output)].concat(), |out| Ok(out.write_all(&bytes)?))
 }
 
 pub(crate) fn pack(pack: &Pack) -> Outcome {
