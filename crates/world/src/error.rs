@@ -27,6 +27,10 @@ pub enum Error {
         "these edits are for a map of another size or cell size: undo them, or use the world that they were made in"
     )]
     OtherMap,
+    #[error(
+        "it is in use: another program, or another option of this one, is saving to it. End that, or name another file"
+    )]
+    InUse,
     #[error(transparent)]
     Format(#[from] upland_formats::Error),
     #[error(transparent)]
