@@ -3,6 +3,7 @@
 // Elsewhere, drawing needs the main thread, which no test has.
 #[cfg(target_os = "linux")]
 mod appearance;
+mod autosave;
 mod commands;
 #[cfg(target_os = "linux")]
 mod effects;

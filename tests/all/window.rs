@@ -7,7 +7,8 @@ use std::time::{Duration, Instant};
 
 use upland_app::formats::read_texture;
 use upland_app::mesh::Image;
-use upland_app::sim::Recording;
+use upland_app::sim::{Recording, Simulation};
+use upland_app::world::{Overrides, World};
 
 use crate::{in_project, upland};
 
@@ -34,7 +35,7 @@ fn eventually<T>(what: &str, mut attempt: impl FnMut() -> Option<T>) -> T {
 struct Desk<'a> {
     display: String,
     folder: &'a Path,
-    _server: Running,
+    server: Running,
 }
 
 impl<'a> Desk<'a> {
@@ -48,14 +49,17 @@ impl<'a> Desk<'a> {
         let (mut server, mut number) =
             (Running(server.expect("Xvfb is needed: run `cargo xtask test`")), String::new());
         BufReader::new(server.0.stdout.take().unwrap()).read_line(&mut number).unwrap();
-        Self { display: format!(":{}", number.trim()), folder, _server: server }
+        Self { display: format!(":{}", number.trim()), folder, server }
     }
 
-    /// Walks in a world of these settings, recording to `walk.csv`. Also gives the window's id.
+    /// Walks in a world of these settings, recording to `walk.csv` and digging in `dug.edits`.
+    /// Also gives the window's id.
     fn start(&self, settings: &str) -> (Running, String) {
         std::fs::write(self.folder.join("world.toml"), settings).unwrap();
         let mut command = upland();
-        command.args([".", "--size", "400x300", "--record", "walk.csv"]).current_dir(self.folder);
+        command
+            .args([".", "--size", "400x300", "--record", "walk.csv", "--edits", "dug.edits"])
+            .current_dir(self.folder);
         let game = Running(command.env("DISPLAY", &self.display).spawn().unwrap());
         let window = eventually("the window", || {
             Some(self.act("search --onlyvisible --name Upland")).filter(|id| !id.is_empty())
@@ -66,6 +70,25 @@ impl<'a> Desk<'a> {
 
     fn recording(&self) -> Recording {
         Recording::read(&std::fs::read(self.folder.join("walk.csv")).unwrap()).unwrap()
+    }
+
+    /// Waits until the file holds this many edits.
+    fn await_edits(&self, count: usize) {
+        eventually(&format!("{count} edits on disk"), || {
+            let mut sim = Simulation::new(World::open(self.folder, &Overrides::default()).unwrap()).unwrap();
+            sim.load_edits(self.folder.join("dug.edits")).ok().filter(|()| sim.history().regions().len() == count)
+        });
+    }
+
+    /// Digs straight down, so that there are this many edits.
+    fn dig(&self, count: usize) {
+        self.screenshot();
+        self.act("keydown Next sleep 0.6");
+        // A slow frame turns the camera by a quarter of a second at most.
+        self.screenshot();
+        self.screenshot();
+        self.act("keyup Next key g");
+        self.await_edits(count);
     }
 
     fn act(&self, words: &str) -> String {
@@ -110,6 +133,42 @@ fn an_interrupted_walk_is_saved() {
     assert!(Command::new("sh").arg("-c").arg(format!("kill -INT {}", game.0.id())).status().unwrap().success());
     assert!(eventually("the exit", || game.0.try_wait().unwrap()).success());
     assert!(desk.recording().start().is_some());
+}
+
+#[test]
+fn a_walk_outlives_being_killed_and_losing_its_display_and_a_second_is_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut desk = Desk::new(folder.path());
+    let run = |desk: &Desk, words: &str| {
+        let output = upland().args(words.split(' ')).current_dir(desk.folder).env("DISPLAY", &desk.display).output();
+        output.unwrap()
+    };
+    let has_dug = |name: &str| {
+        let text = std::fs::read_to_string(folder.path().join(name)).unwrap();
+        text.lines().skip(2).any(|row| row.split(',').nth(9).is_some_and(|x| !x.is_empty()))
+    };
+    let (game, _) = desk.start(&plain_world());
+    desk.dig(1);
+    eventually("the dig in the recording", || has_dug("walk.csv").then_some(()));
+    for words in [". --size 64x64 --edits ./dug.edits", ". --size 64x64 --record ./walk.csv"] {
+        let second = run(&desk, words);
+        assert!(second.status.code() == Some(1) && String::from_utf8_lossy(&second.stderr).contains("in use"));
+    }
+    drop(game);
+    assert!(run(&desk, "replay . walk.csv --edits dug.edits").status.success());
+
+    let (mut game, _) = desk.start(&plain_world());
+    desk.dig(2);
+    assert!(has_dug("walk.recovered-1.csv"));
+    desk.server.0.kill().unwrap();
+    eventually("the exit", || game.0.try_wait().unwrap());
+    desk.await_edits(2);
+    let shots = ["", " --edits dug.edits"].map(|edits| {
+        let words = format!("shot . -o view.png --size 64x48{edits}");
+        assert!(upland().args(words.split(' ')).current_dir(folder.path()).status().unwrap().success());
+        std::fs::read(folder.path().join("view.png")).unwrap()
+    });
+    assert!(shots[0] != shots[1], "the craters are drawn");
 }
 
 #[test]

@@ -47,10 +47,10 @@ pub(crate) enum Command {
 
 #[derive(Args)]
 pub(crate) struct Walk {
-    /// Write the start and every action to a file, for `replay`
+    /// Write the start and every action to a file as they happen, for `replay`
     #[arg(long, value_name = "FILE")]
     pub(crate) record: Option<PathBuf>,
-    /// Load changes to the ground from this file if it is there, and save them to it at the end
+    /// Load changes to the ground from this file if it is there, and keep them in it as they are made
     #[arg(long, value_name = "FILE")]
     pub(crate) edits: Option<PathBuf>,
     /// The window's size

@@ -5,15 +5,16 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use upland_app::formats::{check_writable, write_atomically, write_png};
+use upland_app::formats::{write_atomically, write_png};
 use upland_app::mesh::Vertex;
 use upland_app::prelude::*;
-use upland_app::sim::Deed;
+use upland_app::sim::{Autosave, Deed};
 use upland_app::world::settings::TreeShape;
 use upland_app::{Chart, Mark};
 
 use crate::arguments::Walk;
 use crate::options::{warn, wrong_call};
+use crate::say;
 
 const HELP: Action = Action::new("help");
 const MAP: Action = Action::new("map");
@@ -83,6 +84,9 @@ enum Sheet {
 struct Demo {
     record: Option<PathBuf>,
     edits: Option<PathBuf>,
+    autosave: Autosave,
+    /// What was recovered from a walk that did not end in good order.
+    recoveries: Vec<String>,
     shows_help: bool,
     has_moved: bool,
     shows_statistics: bool,
@@ -119,15 +123,27 @@ pub(crate) fn run(walk: &Walk) -> Outcome {
 
 impl Logic for Demo {
     fn start(&mut self, sim: &mut Simulation) -> Outcome {
-        // Better to learn now than after an hour's walk that they cannot be written.
-        self.record.iter().chain(&self.edits).try_for_each(|path| check_writable(path, sim.world().inputs()))?;
-        self.edits.iter().filter(|path| path.exists()).try_for_each(|path| sim.load_edits(path))?;
-        Ok(self.record.iter().try_for_each(|_| sim.record())?)
+        if let Some(path) = &self.edits
+            && self.autosave.keep_edits(sim, path)?
+        {
+            self.recoveries.push(format!("Recovered the edits of an unfinished walk from {}", path.display()));
+        }
+        if let Some(path) = &self.record
+            && let Some(recovered) = self.autosave.keep_recording(sim, path)?
+        {
+            self.recoveries.push(format!("Recovered the recording of an unfinished walk as {}", recovered.display()));
+        }
+        Ok(())
     }
 }
 
 impl Game for Demo {
     fn set_up(&mut self, stage: &mut Stage) -> Outcome {
+        if !self.recoveries.is_empty() {
+            let news = self.recoveries.join("\n");
+            say(format_args!("{news}"));
+            stage.notify(news);
+        }
         let walker = *stage.sim.player().settings();
         let body = Mesh::new(
             Geometry::capsule(walker.radius as f32, walker.height as f32),
@@ -187,18 +203,15 @@ impl Game for Demo {
                 }
             }
         }
+        // This is the frame's last hook, so all its changes have been made.
+        if let Err(error) = self.autosave.update(&stage.sim) {
+            stage.notify(format!("Not saved yet: {error}"));
+        }
         Ok(())
     }
 
     fn finish(&mut self, stage: &mut Stage) -> Outcome {
-        let (sim, inputs) = (&stage.sim, stage.sim.world().inputs());
-        let recorded: Outcome = self
-            .record
-            .iter()
-            .zip(sim.recording())
-            .try_for_each(|(path, recording)| write_atomically(path, inputs, |out| Ok(recording.write(out)?)));
-        self.edits.iter().try_for_each(|path| sim.world().save_edits(sim.history(), path))?;
-        recorded
+        Ok(self.autosave.finish(&stage.sim)?)
     }
 }
 

@@ -19,6 +19,7 @@
 //! # Ok::<(), Box<dyn std::error::Error + Send + Sync>>(())
 //! ```
 
+mod autosave;
 mod clock;
 mod error;
 mod footprints;
@@ -27,6 +28,7 @@ mod recording;
 mod simulation;
 mod solids;
 
+pub use autosave::Autosave;
 pub use clock::{Clock, TICK};
 pub use error::{Error, Outcome};
 pub use input::{Action, Input};

@@ -2,6 +2,7 @@
 
 use std::io::Write;
 use std::path::Path;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use nalgebra::Point3;
 use upland_formats::{Column, decode_text, read_file, read_table};
@@ -11,6 +12,11 @@ use crate::{Error, Simulation};
 
 const TITLE: &str = "upland recording, format ";
 const VERSION: u32 = 1;
+
+/// Ends the title of a file that is still being appended to, or was when its program died.
+const UNFINISHED: &str = " (unfinished)";
+
+const HEADER: &str = "seconds,forward,right,yaw_deg,run,jump,go_x,go_y,go_z,dig_x,dig_z,dig_radius,dig_depth,undo";
 
 /// Seconds in a whole recording: over eleven days.
 const LONGEST: f64 = 1e6;
@@ -58,8 +64,60 @@ enum Entry {
 }
 
 /// A player's controls tick by tick, and deeds. In the same world it replays exactly.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Recording(Vec<Entry>);
+#[derive(Clone, Debug)]
+pub struct Recording {
+    entries: Vec<Entry>,
+    /// Tells it from one that was begun afresh.
+    id: u64,
+}
+
+impl Default for Recording {
+    fn default() -> Self {
+        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
+        Self { entries: Vec::new(), id: NEXT_ID.fetch_add(1, Ordering::Relaxed) }
+    }
+}
+
+impl PartialEq for Recording {
+    fn eq(&self, other: &Self) -> bool {
+        self.entries == other.entries
+    }
+}
+
+/// How much of a growing recording has been written.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Bookmark {
+    recording: Option<u64>,
+    entries: usize,
+    /// Of the last of those entries, which may have been held for longer since.
+    ticks: u64,
+}
+
+impl Entry {
+    fn write(self, out: &mut dyn Write) -> std::io::Result<()> {
+        match self {
+            Self::Hold(Controls { forward, right, yaw, run, jump, .. }, ticks) => {
+                let seconds = ticks as f64 / 60.0;
+                writeln!(out, "{seconds},{forward},{right},{yaw},{},{},,,,,,,,", u8::from(run), u8::from(jump))
+            }
+            Self::Do(Deed::Go(to)) => writeln!(out, "0,0,0,0,0,0,{},{},{},,,,,", to.x, to.y, to.z),
+            Self::Do(Deed::Dig { centre: [x, z], radius, depth }) => {
+                writeln!(out, "0,0,0,0,0,0,,,,{x},{z},{radius},{depth},")
+            }
+            Self::Do(deed) => writeln!(out, "0,0,0,0,0,0,,,,,,,,{}", if deed == Deed::Undo { 1 } else { -1 }),
+        }
+    }
+
+    fn ticks(self) -> u64 {
+        if let Self::Hold(_, ticks) = self { ticks } else { 0 }
+    }
+}
+
+/// The whole rows of a file that was being appended to, whose last may be torn. `None` for any other file.
+pub(crate) fn unfinished_rows(bytes: &[u8]) -> Option<&[u8]> {
+    let end = bytes.iter().rposition(|&byte| byte == b'\n').map_or(0, |last| last + 1);
+    bytes.starts_with(format!("# {TITLE}{VERSION}{UNFINISHED}").as_bytes()).then_some(&bytes[..end])
+}
 
 fn in_radians(mut controls: Controls) -> Controls {
     controls.yaw = controls.yaw.to_radians();
@@ -72,12 +130,15 @@ impl Recording {
         Self::read(&read_file(&path)?).map_err(|error| error.in_file(path))
     }
 
-    /// Reads a recording, or a typed table of `seconds,forward,right,yaw_deg,run,jump`.
+    /// Reads a recording, or a typed table of `seconds,forward,right,yaw_deg,run,jump`. One that a crash
+    /// left gives all but a torn last row.
     ///
     /// # Errors
     ///
     /// If its format is newer, or a line is wrong.
     pub fn read(bytes: &[u8]) -> Result<Self, upland_formats::Error> {
+        let unfinished = unfinished_rows(bytes);
+        let bytes = unfinished.unwrap_or(bytes);
         let head = decode_text(&bytes[..bytes.len().min(200)]).to_lowercase();
         let version = head
             .split_once(TITLE)
@@ -118,47 +179,58 @@ impl Recording {
                 Ok([go, dig, history].into_iter().flatten().map(Entry::Do).chain(hold))
             },
         )?;
-        Ok(Self(rows.into_iter().flatten().collect()))
+        let mut recording = Self::default();
+        for entry in rows.into_iter().flatten() {
+            match entry {
+                // Appending splits held controls over many rows.
+                Entry::Hold(controls, ticks) if unfinished.is_some() => recording.hold(controls, ticks),
+                _ => recording.entries.push(entry),
+            }
+        }
+        Ok(recording)
     }
 
     /// Writes it as CSV.
     pub fn write(&self, out: &mut dyn Write) -> std::io::Result<()> {
-        writeln!(
-            out,
-            "# {TITLE}{VERSION}\nseconds,forward,right,yaw_deg,run,jump,go_x,go_y,go_z,dig_x,dig_z,dig_radius,dig_depth,undo"
-        )?;
-        self.0.iter().try_for_each(|entry| match *entry {
-            Entry::Hold(Controls { forward, right, yaw, run, jump, .. }, ticks) => {
-                writeln!(
-                    out,
-                    "{},{forward},{right},{yaw},{},{},,,,,,,,",
-                    ticks as f64 / 60.0,
-                    u8::from(run),
-                    u8::from(jump)
-                )
-            }
-            Entry::Do(Deed::Go(to)) => writeln!(out, "0,0,0,0,0,0,{},{},{},,,,,", to.x, to.y, to.z),
-            Entry::Do(Deed::Dig { centre: [x, z], radius, depth }) => {
-                writeln!(out, "0,0,0,0,0,0,,,,{x},{z},{radius},{depth},")
-            }
-            Entry::Do(deed) => writeln!(out, "0,0,0,0,0,0,,,,,,,,{}", if deed == Deed::Undo { 1 } else { -1 }),
-        })
+        writeln!(out, "# {TITLE}{VERSION}\n{HEADER}")?;
+        self.entries.iter().try_for_each(|entry| entry.write(out))
+    }
+
+    /// Whether a bookmark is of this recording.
+    pub(crate) fn has(&self, bookmark: Bookmark) -> bool {
+        bookmark.recording == Some(self.id)
+    }
+
+    /// Writes what has been added since `bookmark`, and moves that to the end. A bookmark that it does
+    /// not [have](Self::has) starts an unfinished file.
+    pub(crate) fn write_from(&self, bookmark: &mut Bookmark, out: &mut dyn Write) -> std::io::Result<()> {
+        if !self.has(*bookmark) {
+            *bookmark = Bookmark { recording: Some(self.id), ..Bookmark::default() };
+            writeln!(out, "# {TITLE}{VERSION}{UNFINISHED}\n{HEADER}")?;
+        }
+        let (old, new) = self.entries.split_at(bookmark.entries);
+        if let Some(&Entry::Hold(controls, ticks)) = old.last().filter(|last| last.ticks() > bookmark.ticks) {
+            Entry::Hold(controls, ticks - bookmark.ticks).write(out)?;
+        }
+        bookmark.entries = self.entries.len();
+        bookmark.ticks = self.entries.last().map_or(0, |last| last.ticks());
+        new.iter().try_for_each(|entry| entry.write(out))
     }
 
     /// Where it puts the player before the first tick, if it does.
     pub fn start(&self) -> Option<Point3<f64>> {
-        if let Some(Entry::Do(Deed::Go(start))) = self.0.first() { Some(*start) } else { None }
+        if let Some(Entry::Do(Deed::Go(start))) = self.entries.first() { Some(*start) } else { None }
     }
 
     /// The same, but starting from wherever the player is.
     pub fn without_start(mut self) -> Self {
-        self.0.drain(..usize::from(self.start().is_some()));
+        self.entries.drain(..usize::from(self.start().is_some()));
         self
     }
 
     /// The controls for each tick, without the deeds. They can drive any walker, such as a ghost.
     pub fn controls(&self) -> impl Iterator<Item = Controls> {
-        self.0.iter().flat_map(|entry| match *entry {
+        self.entries.iter().flat_map(|entry| match *entry {
             Entry::Hold(controls, ticks) => std::iter::repeat_n(in_radians(controls), ticks as usize),
             Entry::Do(_) => std::iter::repeat_n(Controls::default(), 0),
         })
@@ -170,7 +242,7 @@ impl Recording {
         sim: &mut Simulation,
         mut after_tick: impl FnMut(&Simulation) -> Result<(), E>,
     ) -> Result<(), E> {
-        self.0.iter().try_for_each(|entry| match *entry {
+        self.entries.iter().try_for_each(|entry| match *entry {
             Entry::Do(deed) => Ok(sim.perform(deed)?),
             Entry::Hold(controls, ticks) => (0..ticks).try_for_each(|_| {
                 sim.steer(in_radians(controls));
@@ -181,7 +253,7 @@ impl Recording {
     }
 
     pub(crate) fn push_deed(&mut self, deed: Deed) {
-        self.0.push(Entry::Do(deed));
+        self.entries.push(Entry::Do(deed));
     }
 
     /// Returns the controls as a replay will read them, which may differ in the last digit.
@@ -191,10 +263,14 @@ impl Recording {
         let degrees = (controls.yaw.to_degrees() * 1e6).round() / 1e6;
         (controls.forward, controls.right, controls.yaw) =
             (finite(controls.forward), finite(controls.right), finite(degrees));
-        match self.0.last_mut() {
-            Some(Entry::Hold(held, ticks)) if *held == controls => *ticks += 1,
-            _ => self.0.push(Entry::Hold(controls, 1)),
-        }
+        self.hold(controls, 1);
         in_radians(controls)
+    }
+
+    fn hold(&mut self, controls: Controls, more: u64) {
+        match self.entries.last_mut() {
+            Some(Entry::Hold(held, ticks)) if *held == controls => *ticks += more,
+            _ => self.entries.push(Entry::Hold(controls, more)),
+        }
     }
 }

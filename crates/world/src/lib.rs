@@ -52,6 +52,7 @@ mod validate;
 mod world;
 
 pub use art::{Art, BuiltIn};
+pub use edits::EditsJournal;
 pub use error::Error;
 pub use folder::create_folder;
 pub use generate::generate;
