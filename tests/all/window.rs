@@ -87,7 +87,8 @@ impl<'a> Desk<'a> {
         // A slow frame turns the camera by a quarter of a second at most.
         self.screenshot();
         self.screenshot();
-        self.act("keyup Next key g");
+        // That is X's number for the place of G.
+        self.act("keyup Next key 42");
         self.await_edits(count);
     }
 
@@ -169,6 +170,32 @@ fn a_walk_outlives_being_killed_and_losing_its_display_and_a_second_is_refused()
         std::fs::read(folder.path().join("view.png")).unwrap()
     });
     assert!(shots[0] != shots[1], "the craters are drawn");
+}
+
+#[test]
+fn movement_goes_by_place_and_shortcuts_by_letter() {
+    // X's numbers for the places that these letters have on a US keyboard.
+    let [q, w, y, a, z] = ["24", "25", "29", "38", "52"];
+    for (layout, undo, redo, marked_z, marked_q) in [("de", y, z, y, q), ("fr", z, y, w, a), ("ru", z, y, z, q)] {
+        let folder = tempfile::tempdir().unwrap();
+        let desk = Desk::new(folder.path());
+        // xdotool's keyboard keeps a layout of its own, unless it is the one in use when that is set.
+        desk.act("key shift");
+        assert!(Command::new("setxkbmap").args(["-display", &desk.display, layout]).status().unwrap().success());
+        let (mut game, _) = desk.start(&plain_world());
+        desk.dig(1);
+        for (keys, edits) in [(undo, 0), (redo, 1), (&format!("ctrl+{marked_z}"), 0), (redo, 1)] {
+            desk.act(&format!("key {keys}"));
+            desk.await_edits(edits);
+        }
+        let has_moved = || desk.recording().controls().any(|controls| controls.forward == 1.0);
+        assert!(!has_moved(), "a shortcut moved the walker on {layout}");
+        desk.act(&format!("keydown {w}"));
+        eventually("a step", || has_moved().then_some(()));
+        desk.act(&format!("keyup {w} key ctrl+{marked_q}"));
+        assert!(eventually("the exit", || game.0.try_wait().unwrap()).success());
+        desk.await_edits(1);
+    }
 }
 
 #[test]

@@ -23,7 +23,8 @@ pub(crate) const WINDOWS: Need = Need(
         "libxrandr2",
     ],
 );
-pub(crate) const TESTING: Need = Need("Xvfb and xdotool", &["xvfb", "xauth", "xdotool"]);
+pub(crate) const TESTING: Need =
+    Need("Xvfb, xdotool and setxkbmap", &["xvfb", "xauth", "xdotool", "x11-xkb-utils", "xkb-data"]);
 pub(crate) const GAMEPADS: Need = Need("libudev and pkg-config", &["libudev-dev", "pkg-config"]);
 pub(crate) const PEERS: Need = Need(
     "a C++ compiler, Irrlicht, GDAL and Python",

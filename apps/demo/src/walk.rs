@@ -10,7 +10,7 @@ use upland_app::mesh::Vertex;
 use upland_app::prelude::*;
 use upland_app::sim::{Autosave, Deed};
 use upland_app::world::settings::TreeShape;
-use upland_app::{Chart, Mark};
+use upland_app::{Bindings, Chart, Mark};
 
 use crate::arguments::Walk;
 use crate::options::{warn, wrong_call};
@@ -51,21 +51,25 @@ const BINDINGS: [(Button, Action); 17] = [
     (Button::PadNorth, CAMERA),
 ];
 
-const KEYS: [(&str, &str); 13] = [
-    ("W A S D, arrows", "Move and turn"),
-    ("Mouse", "Look; Esc frees it, a click takes it"),
-    ("Shift, Space", "Run, jump"),
-    ("V", "Walk, look on, follow the ground, fly"),
-    ("M", "Map; click to travel"),
-    ("Tab", "Time of day, quality, trees"),
-    ("T", "Billboard or crossed trees"),
-    ("B", "Throw a ball"),
-    ("G, Z, Y", "Dig, undo, redo"),
-    ("F3, F4, F5", "Statistics, wireframe, colliders"),
-    ("F12", "Screenshot"),
-    ("F1", "This card"),
-    ("Ctrl+Q", "Quit"),
-];
+/// The help card, with the player's own keys.
+fn help(bindings: &Bindings) -> [(String, &'static str); 13] {
+    let keys = |actions: &[Action]| actions.iter().map(|&action| bindings.label(action)).collect::<Vec<_>>().join(", ");
+    [
+        (format!("{}, arrows", bindings.movement_label()), "Move and turn"),
+        ("Mouse".into(), "Look; Esc frees it, a click takes it"),
+        ("Shift, Space".into(), "Run, jump"),
+        (keys(&[CAMERA]), "Walk, look on, follow the ground, fly"),
+        (keys(&[MAP]), "Map; click to travel"),
+        (keys(&[SETTINGS]), "Time of day, quality, trees"),
+        (keys(&[TREES]), "Billboard or crossed trees"),
+        (keys(&[THROW]), "Throw a ball"),
+        (keys(&[DIG, UNDO, REDO]), "Dig, undo, redo"),
+        (keys(&[STATISTICS, WIREFRAME, COLLIDERS]), "Statistics, wireframe, colliders"),
+        (keys(&[SCREENSHOT]), "Screenshot"),
+        (keys(&[HELP]), "This card"),
+        ("Ctrl+Q".into(), "Quit"),
+    ]
+}
 
 /// Metres.
 const BALL_RADIUS: f64 = 0.25;
@@ -118,7 +122,7 @@ pub(crate) fn run(walk: &Walk) -> Outcome {
         .size(walk.size)
         .quit_on(quit);
     let mut demo = Demo { record: walk.record.clone(), edits: walk.edits.clone(), shows_help: true, ..Demo::default() };
-    BINDINGS.into_iter().fold(app, |app, (button, action)| app.bind(button, action)).run(&mut demo)
+    BINDINGS.into_iter().fold(app, |app, (button, action)| app.bind_letter(button, action)).run(&mut demo)
 }
 
 impl Logic for Demo {
@@ -185,7 +189,7 @@ impl Game for Demo {
         if self.shows_help && self.sheet != Some(Sheet::Map) {
             ui.panel(Anchor::BottomLeft, |panel| {
                 panel.heading("Upland");
-                panel.table(&KEYS);
+                panel.table(&help(&stage.bindings).each_ref().map(|(keys, does)| (keys.as_str(), *does)));
             });
         }
         if self.shows_statistics {
@@ -250,10 +254,11 @@ impl Demo {
 
 fn change_view(stage: &mut Stage, input: &Input) -> Outcome {
     if input.was_pressed(CAMERA) {
+        let flying = format!("Flying: Space rises, {} sinks", stage.bindings.label(Action::SINK));
         let (mode, name) = match stage.camera_mode() {
             CameraMode::FirstPerson => (CameraMode::ThirdPerson { distance: 5.0 }, "Looking on"),
             CameraMode::ThirdPerson { .. } => (CameraMode::Follow, "Following the ground"),
-            CameraMode::Follow => (CameraMode::Fly, "Flying: Space rises, C sinks"),
+            CameraMode::Follow => (CameraMode::Fly, flying.as_str()),
             _ => (CameraMode::FirstPerson, "Walking"),
         };
         stage.set_camera_mode(mode)?;

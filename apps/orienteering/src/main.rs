@@ -46,5 +46,5 @@ fn play(arguments: Arguments) -> Outcome {
     overrides.refine = arguments.refine;
     let world = arguments.world.map_or_else(|| built_in_world(&overrides), |path| World::open(path, &overrides))?;
     let mut game = Orienteering::new(Race::new(&world, arguments.seed, arguments.flags, &arguments.records)?);
-    App::new(world).title("Orienteering").bind(Button::M, MAP).bind(Button::R, AGAIN).run(&mut game)
+    App::new(world).title("Orienteering").bind_letter(Button::M, MAP).bind_letter(Button::R, AGAIN).run(&mut game)
 }

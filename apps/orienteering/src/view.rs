@@ -136,10 +136,10 @@ impl Game for Orienteering {
                 panel.heading("Orienteering");
                 panel.text("Visit the flags in order. The clock starts when you move.");
                 panel.table(&[
-                    ("W A S D, mouse", "Move and look"),
+                    (&format!("{}, mouse", stage.bindings.movement_label()), "Move and look"),
                     ("Shift, Space", "Run, jump"),
-                    ("M", "Larger map"),
-                    ("R", "Start again"),
+                    (&stage.bindings.label(MAP), "Larger map"),
+                    (&stage.bindings.label(AGAIN), "Start again"),
                 ]);
             }),
             Phase::Running => {}
@@ -151,7 +151,7 @@ impl Game for Orienteering {
                     format!("Your rival won. You took {time}")
                 });
                 panel.text(verdict);
-                panel.text("R runs it again.");
+                panel.text(format!("{} runs it again.", stage.bindings.label(AGAIN)));
             }),
         }
         Ok(())

@@ -85,6 +85,12 @@ impl App {
         self
     }
 
+    /// With the key that is marked with a letter doing an action, as [`Bindings::bind_letter`] tells.
+    pub fn bind_letter(mut self, letter: Button, action: Action) -> Self {
+        self.bindings.bind_letter(letter, action);
+        self
+    }
+
     /// Ending, as if its window were closed, once `flag` is set: by a handler of Ctrl+C, say.
     pub fn quit_on(self, flag: Arc<AtomicBool>) -> Self {
         Self { quit: flag, ..self }

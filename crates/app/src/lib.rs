@@ -23,6 +23,7 @@ mod error;
 #[cfg(feature = "gamepad")]
 mod gamepad;
 mod interface;
+mod keyboard;
 mod loader;
 mod map;
 mod mouse;

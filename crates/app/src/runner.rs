@@ -1,5 +1,6 @@
 //! The event loop.
 
+use std::collections::HashMap;
 use std::rc::Rc;
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
@@ -11,11 +12,13 @@ use upland_sim::Outcome;
 use upland_world::World;
 use winit::application::ApplicationHandler;
 use winit::dpi::LogicalSize;
-use winit::event::{DeviceEvent, DeviceId, MouseButton, WindowEvent};
+use winit::event::{DeviceEvent, DeviceId, KeyEvent, MouseButton, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow, DeviceEvents};
 use winit::keyboard::{Key, ModifiersState, PhysicalKey};
+use winit::platform::modifier_supplement::KeyEventExtModifierSupplement;
 use winit::window::{Window, WindowId};
 
+use crate::keyboard::Keyboard;
 use crate::loader::Loader;
 use crate::mouse::Mouse;
 use crate::painter::Painter;
@@ -38,7 +41,10 @@ pub(crate) struct Runner<'a, G> {
     phase: Phase,
     screen: Option<(Rc<Window>, Painter)>,
     mouse: Mouse,
+    keyboard: Keyboard,
     modifiers: ModifiersState,
+    /// The button that each key stood for when it went down.
+    keys_down: HashMap<Button, Button>,
     /// Whether the player has clicked in or focused the window since the mouse was last freed.
     may_capture: bool,
     is_hidden: bool,
@@ -60,7 +66,9 @@ impl<'a, G: Game> Runner<'a, G> {
             phase: Phase::Closed,
             screen: None,
             mouse: Mouse::default(),
+            keyboard: Keyboard::default(),
             modifiers: ModifiersState::empty(),
+            keys_down: HashMap::new(),
             may_capture: false,
             is_hidden: false,
             last_frame: Instant::now(),
@@ -84,6 +92,7 @@ impl<'a, G: Game> Runner<'a, G> {
             Phase::Loading(renderer) => {
                 let mut stage = Stage::new(*renderer, world?)?;
                 stage.bindings = self.app.bindings.clone();
+                stage.bindings.set_layout(&self.keyboard.layout);
                 self.game.start(&mut stage.sim)?;
                 self.game.set_up(&mut stage)?;
                 self.phase = Phase::Playing(Box::new(stage));
@@ -132,6 +141,8 @@ impl<'a, G: Game> Runner<'a, G> {
                 std::thread::sleep(Duration::from_millis(30));
             }
             Phase::Playing(stage) => {
+                // The game may have swapped its bindings.
+                stage.bindings.set_layout(&self.keyboard.layout);
                 #[cfg(feature = "gamepad")]
                 self.gamepads.poll(|button, value| stage.press(button, value));
                 stage.studio.renderer.resize(fitted(&stage.studio.renderer))?;
@@ -160,6 +171,31 @@ impl<'a, G: Game> Runner<'a, G> {
         Ok(())
     }
 
+    fn take_key(&mut self, events: &ActiveEventLoop, event: &KeyEvent, is_down: bool) {
+        let PhysicalKey::Code(code) = event.physical_key else { return };
+        let Some(key) = Button::from_key(code) else { return };
+        self.may_capture &= key != Button::Escape;
+        if let Key::Character(text) = event.key_without_modifiers()
+            && let Ok(character) = text.parse()
+        {
+            self.keyboard.note_press(key, character);
+        }
+        // AltGr comes as Ctrl and Alt on Windows.
+        let has_control = (self.modifiers.control_key() || self.modifiers.super_key()) && !self.modifiers.alt_key();
+        if event.state.is_pressed() && has_control && self.keyboard.layout.key_marked(Button::Q) == Some(key) {
+            return events.exit();
+        }
+        let Phase::Playing(stage) = &mut self.phase else { return };
+        stage.bindings.set_layout(&self.keyboard.layout);
+        if is_down {
+            let button = if has_control { stage.bindings.with_control(key) } else { key };
+            self.keys_down.insert(key, button);
+            stage.press(button, 1.0);
+        } else {
+            stage.press(self.keys_down.remove(&key).unwrap_or(key), 0.0);
+        }
+    }
+
     fn press(&mut self, button: Option<Button>, is_down: bool) {
         if let (Phase::Playing(stage), Some(button)) = (&mut self.phase, button) {
             stage.press(button, f64::from(u8::from(is_down)));
@@ -172,6 +208,7 @@ impl<G: Game> ApplicationHandler for Runner<'_, G> {
         if self.screen.is_some() {
             return;
         }
+        self.keyboard.ask_system();
         // With no window manager the focus is never reported, but a click still captures the mouse.
         events.listen_device_events(DeviceEvents::Always);
         let attributes = Window::default_attributes()
@@ -202,19 +239,15 @@ impl<G: Game> ApplicationHandler for Runner<'_, G> {
             WindowEvent::CursorMoved { position, .. } => self.mouse.cursor = position.into(),
             WindowEvent::Focused(has_focus) => {
                 self.may_capture = has_focus;
+                if has_focus {
+                    self.keyboard.ask_system();
+                }
                 if let (Phase::Playing(stage), false) = (&mut self.phase, has_focus) {
                     stage.held.release_all(&mut stage.inputs);
                 }
             }
             WindowEvent::KeyboardInput { event, is_synthetic: false, .. } if !event.repeat => {
-                let button =
-                    if let PhysicalKey::Code(code) = event.physical_key { Button::from_key(code) } else { None };
-                let is_q = matches!(&event.logical_key, Key::Character(letter) if letter.eq_ignore_ascii_case("q"));
-                if is_q && (self.modifiers.control_key() || self.modifiers.super_key()) {
-                    events.exit();
-                }
-                self.may_capture &= button != Some(Button::Escape);
-                self.press(button, event.state.is_pressed() && !is_taken);
+                self.take_key(events, &event, event.state.is_pressed() && !is_taken);
             }
             WindowEvent::MouseInput { state, button, .. } => {
                 let wants_mouse = matches!(&self.phase, Phase::Playing(stage) if stage.wants_mouse);
