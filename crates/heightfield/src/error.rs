@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use crate::layout::{MAX_CELL, MAX_SAMPLES, MIN_CELL};
-use crate::tile::MAX_HEIGHT;
+use crate::surface::layout::{MAX_CELL, MAX_SAMPLES, MIN_CELL};
+use crate::tiles::tile::MAX_HEIGHT;
 
 /// A map that cannot be built, or a tile that cannot be had.
 #[derive(Clone, Debug, thiserror::Error)]

@@ -23,38 +23,25 @@
 //! [`Heightfield`] is a map in memory. [`Terrain`] serves any [`TileSource`], however large, through
 //! a cache; meshes, colliders and scatter are built from it.
 
-mod cell;
-mod deviation;
-mod edit;
+mod editing;
 mod error;
-mod follow;
-mod heightfield;
-mod layout;
-mod overlay;
 mod placement;
-mod procedural;
-mod pyramid;
-mod query;
-mod ray;
 mod refine;
-mod region;
-mod sampled;
-mod subsample;
-mod terrain;
-mod tile;
+mod surface;
+mod tiles;
 
-pub use cell::Ground;
-pub use edit::{Edit, History};
+pub use editing::edit::{Edit, History};
+pub use editing::region::Region;
 pub use error::Error;
-pub use follow::{Follower, Surface};
-pub use heightfield::Heightfield;
-pub use layout::{Area, Layout, TILE_CELLS, TileKey};
 pub use placement::{Placement, Placements};
-pub use procedural::Procedural;
-pub use ray::{Ray, RayHit};
 pub use refine::Refined;
-pub use region::Region;
-pub use sampled::{Sampled, Samples};
-pub use subsample::Subsampled;
-pub use terrain::Terrain;
-pub use tile::{Tile, TileBounds, TileSource};
+pub use surface::cell::Ground;
+pub use surface::follow::{Follower, Surface};
+pub use surface::heightfield::Heightfield;
+pub use surface::layout::{Area, Layout, TILE_CELLS, TileKey};
+pub use surface::ray::{Ray, RayHit};
+pub use tiles::procedural::Procedural;
+pub use tiles::sampled::{Sampled, Samples};
+pub use tiles::subsample::Subsampled;
+pub use tiles::terrain::Terrain;
+pub use tiles::tile::{Tile, TileBounds, TileSource};

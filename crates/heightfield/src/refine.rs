@@ -8,7 +8,7 @@
 
 use std::sync::Arc;
 
-use crate::cell::Cell;
+use crate::surface::cell::Cell;
 use crate::{Error, Layout, TILE_CELLS, Terrain, Tile, TileKey, TileSource};
 
 const MAX_FACTOR: u32 = 64;

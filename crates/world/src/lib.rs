@@ -25,42 +25,28 @@
 //!
 //! Once a world is open, a method fails only as its own documentation says, or if a tile cannot be loaded.
 
-mod art;
-mod chunk;
 mod edits;
-mod erosion;
 mod error;
-mod files;
-mod folder;
-mod generate;
-mod ground;
+mod generation;
 mod journal;
-mod mask;
-mod natural;
 mod noise;
-mod overrides;
-mod pack;
-mod parse;
 mod plants;
-mod relief;
-mod scatter;
+mod queries;
 pub mod settings;
-mod start;
-mod tile_codec;
-mod tree_list;
-mod validate;
+mod stored;
 mod world;
 
-pub use art::{Art, BuiltIn};
 pub use edits::EditsJournal;
 pub use error::Error;
-pub use folder::create_folder;
-pub use generate::generate;
+pub use generation::folder::create_folder;
+pub use generation::generate::generate;
 pub use journal::Journal;
-pub use mask::Mask;
 pub use noise::Noise;
-pub use overrides::Overrides;
+pub use plants::mask::Mask;
 pub use plants::{Plants, Sampling};
+pub use queries::start::Start;
 pub use settings::Settings;
-pub use start::Start;
+pub use settings::art::{Art, BuiltIn};
+pub use settings::overrides::Overrides;
+use stored::chunk;
 pub use world::{PlacedProp, Provenance, World};

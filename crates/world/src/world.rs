@@ -8,10 +8,11 @@ use upland_formats::{Heightmap, Report, Scaling, Source, read_file};
 use upland_heightfield::{Refined, Sampled, Subsampled, Terrain};
 use upland_mesh::{Image, Model};
 
-use crate::files::Files;
-use crate::natural::Climate;
+use crate::generation::natural::Climate;
 use crate::settings::{Lamp, LampKind, Prop};
-use crate::{Art, Error, Mask, Overrides, Plants, Settings, pack};
+use crate::stored::files::Files;
+use crate::stored::pack;
+use crate::{Art, Error, Mask, Overrides, Plants, Settings};
 
 pub(crate) const SETTINGS_FILE: &str = "world.toml";
 

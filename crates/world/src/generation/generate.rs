@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use upland_heightfield::{Heightfield, Layout};
 
-use crate::erosion::Land;
+use crate::generation::erosion::Land;
 use crate::noise::ramp;
 use crate::{Error, Noise};
 

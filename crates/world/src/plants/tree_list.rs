@@ -4,7 +4,7 @@ use nalgebra::Point3;
 use upland_formats::{Column, read_table};
 use upland_heightfield::{Area, Error, Placement};
 
-use crate::ground::GroundReader;
+use crate::queries::ground::GroundReader;
 use crate::{Sampling, plants};
 
 /// Metres. Trees are sorted into strips this deep, and from west to east within each.

@@ -7,7 +7,7 @@
 
 use nalgebra::Point3;
 
-use crate::cell::Cell;
+use crate::surface::cell::Cell;
 use crate::{Ray, RayHit};
 
 /// Metres within which a ray counts as touching. Far above the rounding of `f64` at 1,000 km.

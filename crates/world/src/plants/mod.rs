@@ -1,11 +1,15 @@
 //! Where one kind of foliage stands.
 
+pub(crate) mod mask;
+pub(crate) mod scatter;
+pub(crate) mod tree_list;
+
 use upland_heightfield::{Area, Placement, Placements, Terrain};
 
-use crate::files::Files;
-use crate::ground::GroundReader;
-use crate::scatter::Scatter;
-use crate::tree_list::TreeList;
+use crate::plants::scatter::Scatter;
+use crate::plants::tree_list::TreeList;
+use crate::queries::ground::GroundReader;
+use crate::stored::files::Files;
 use crate::{Error, Mask, Settings, World};
 
 /// Where one kind of foliage stands: from a list, or scattered on demand. It follows edits to the ground.

@@ -8,10 +8,11 @@ use serde::{Deserialize, Serialize};
 use upland_formats::{Scaling, Source, write_atomically};
 use upland_heightfield::{Layout, Terrain, Tile, TileKey, TileSource};
 
-use crate::chunk::{self, Writer};
-use crate::files::Files;
 use crate::settings::TerrainSettings;
-use crate::{Error, Provenance, Settings, World, tile_codec};
+use crate::stored::chunk::{self, Writer};
+use crate::stored::files::Files;
+use crate::stored::tile_codec;
+use crate::{Error, Provenance, Settings, World};
 
 const SIGNATURE: &[u8; 8] = b"UPLANDPK";
 const VERSION: u32 = 1;

@@ -1,6 +1,6 @@
 //! A rectangle of the finest samples.
 
-use crate::tile::height_span;
+use crate::tiles::tile::height_span;
 use crate::{Area, Error, Layout, TILE_CELLS, Terrain};
 
 /// One edit may touch this many samples: 4096 x 4096.

@@ -4,7 +4,7 @@ use nalgebra::Vector3;
 use upland_heightfield::Area;
 use upland_mesh::{Channels, Image};
 
-use crate::ground::GroundReader;
+use crate::queries::ground::GroundReader;
 use crate::{Error, Sampling, World};
 
 /// Colours from the lowest land to the highest.

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use upland_formats::Options;
 
-use crate::files::Files;
 use crate::settings::{CellSize, Foliage, Layer, Look, Quality, TerrainSettings};
+use crate::stored::files::Files;
 use crate::{Art, Error, Settings};
 
 /// Settings that take the place of a world's own. Paths are relative to the current folder.

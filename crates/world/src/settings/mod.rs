@@ -2,6 +2,11 @@
 //!
 //! Lengths are metres and angles are degrees.
 
+pub(crate) mod art;
+pub(crate) mod overrides;
+pub(crate) mod parse;
+pub(crate) mod validate;
+
 use serde::{Deserialize, Serialize};
 use upland_formats::{Encoding, HeightUnit, MapUnit, Options, RawType, Voids};
 

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use upland_mesh::{Channels, Image};
 
-use crate::files::Files;
 use crate::settings::{Layer, MaskChannel};
+use crate::stored::files::Files;
 use crate::{Error, World};
 
 /// A strength from 0 to 1 at each point of the map, taken from a picture. Clones are cheap.

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use upland_formats::{HeightFormat, write_atomically, write_heights};
 
-use crate::natural::Climate;
+use crate::generation::natural::Climate;
 use crate::settings::{Foliage, Water};
 use crate::world::SETTINGS_FILE;
 use crate::{Error, generate};

@@ -6,8 +6,8 @@ use std::task::Poll;
 use nalgebra::Vector3;
 use upland_stream::Cache;
 
-use crate::overlay::Overlay;
-use crate::pyramid::TOUCH;
+use crate::editing::overlay::Overlay;
+use crate::surface::pyramid::TOUCH;
 use crate::{Error, Ground, Heightfield, Layout, Ray, RayHit, Sampled, Tile, TileKey, TileSource};
 
 const DEFAULT_BUDGET: usize = 64 << 20;

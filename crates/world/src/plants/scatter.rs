@@ -8,8 +8,8 @@ use std::f32::consts::TAU;
 use nalgebra::Point3;
 use upland_heightfield::{Area, Error, Placement, Terrain};
 
-use crate::ground::GroundReader;
 use crate::noise::ramp;
+use crate::queries::ground::GroundReader;
 use crate::settings::{Foliage, Grows};
 use crate::{Mask, Noise, Sampling, Settings};
 

@@ -1,6 +1,6 @@
 //! Fewer samples over the same ground.
 
-use crate::cell::Cell;
+use crate::surface::cell::Cell;
 use crate::{Error, Layout, Samples};
 
 /// A fraction of another grid's samples along each side. The extent stays, and each new sample

@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use nalgebra::Vector2;
 use upland_heightfield::{Area, Placements};
 
-use crate::ground::GroundReader;
+use crate::queries::ground::GroundReader;
 use crate::settings::Solid;
 use crate::{Error, Noise, World};
 

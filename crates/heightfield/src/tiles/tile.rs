@@ -5,8 +5,8 @@ use std::sync::OnceLock;
 use nalgebra::Point3;
 use upland_stream::Footprint;
 
-use crate::cell::Cell;
-use crate::pyramid::{Grid, Pyramid};
+use crate::surface::cell::Cell;
+use crate::surface::pyramid::{Grid, Pyramid};
 use crate::{Area, Error, Ground, Layout, Ray, RayHit, TILE_CELLS, TileKey};
 
 /// Metres. Beyond this an `f32` is coarser than 6 cm.

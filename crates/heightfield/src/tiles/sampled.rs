@@ -2,8 +2,8 @@
 
 use rayon::prelude::*;
 
-use crate::deviation::deviation;
-use crate::tile::height_span;
+use crate::tiles::deviation::deviation;
+use crate::tiles::tile::height_span;
 use crate::{Error, Layout, TILE_CELLS, Tile, TileBounds, TileKey, TileSource};
 
 /// A tile can measure this many levels above itself: their cells still fit inside it.

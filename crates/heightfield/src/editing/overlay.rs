@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, PoisonError, RwLock};
 
-use crate::tile::height_span;
+use crate::tiles::tile::height_span;
 use crate::{Area, Error, Region, TILE_CELLS, Terrain, Tile, TileKey};
 
 /// Its tiles stand in for the source's, and are never dropped.

@@ -2,9 +2,9 @@
 
 use std::sync::OnceLock;
 
-use crate::cell::Cell;
-use crate::pyramid::{Grid, Pyramid};
-use crate::tile::height_span;
+use crate::surface::cell::Cell;
+use crate::surface::pyramid::{Grid, Pyramid};
+use crate::tiles::tile::height_span;
 use crate::{Error, Ground, Layout, Ray, RayHit, Samples};
 
 /// A map held in memory, for queries that never wait and never fail.
