@@ -21,7 +21,7 @@
 //! ```
 //!
 //! [`Heightfield`] is a map in memory. [`Terrain`] serves any [`TileSource`], however large, through
-//! a cache; meshes, colliders and scatter are built from it.
+//! a cache; meshes, colliders and scatter are built from it. [`Shaping`] lays roads and the like over a terrain.
 
 mod editing;
 mod error;
@@ -29,9 +29,11 @@ mod placement;
 mod refine;
 mod surface;
 mod tiles;
+mod water;
 
 pub use editing::edit::{Edit, History};
 pub use editing::region::Region;
+pub use editing::shaping::{Shaper, Shaping};
 pub use error::Error;
 pub use placement::{Placement, Placements};
 pub use refine::Refined;
@@ -45,3 +47,4 @@ pub use tiles::sampled::{Sampled, Samples};
 pub use tiles::subsample::Subsampled;
 pub use tiles::terrain::Terrain;
 pub use tiles::tile::{Tile, TileBounds, TileSource};
+pub use water::{WaterSurface, Waters};

@@ -2,6 +2,7 @@
 
 use nalgebra::{Point3, Vector2};
 
+use crate::editing::shaping::offset;
 use crate::{Area, Error, Region, Terrain};
 
 /// A change to the ground. Lengths are metres, and a `centre` is `[x, z]`. Nothing beyond the
@@ -43,18 +44,27 @@ impl History {
     /// If a value is not finite, the edit covers over 16,777,216 samples, or a tile cannot be loaded. Nothing then changes.
     pub fn apply(&mut self, terrain: &Terrain, edit: &Edit) -> Result<(), Error> {
         // The margin gives smoothing its neighbours, and the region a rim that does not move.
-        let before = terrain.region(edit.area()?.grown(terrain.layout().spacing(0)))?;
-        let after = edit.applied(&before, terrain.layout().cell_size());
+        let area = edit.area()?.grown(terrain.layout().spacing(0));
+        let shown = terrain.region(area)?;
+        let mut after = edit.applied(&shown, terrain.layout().cell_size());
+        if terrain.active_shapes().is_none() {
+            return self.commit(terrain, shown, after);
+        }
+        let before = terrain.unshaped().region(area)?;
+        for ((after, &shown), &before) in after.heights.iter_mut().zip(&shown.heights).zip(&before.heights) {
+            *after = offset(before, shown, *after);
+        }
         self.commit(terrain, before, after)
     }
 
-    /// Writes a region, such as one saved from [`regions`](Self::regions), as an edit.
+    /// Writes a region, such as one saved from [`regions`](Self::regions), as an edit. Its heights are
+    /// those of the [unshaped](Terrain::unshaped) ground.
     pub fn apply_region(&mut self, terrain: &Terrain, region: Region) -> Result<(), Error> {
         let cell = terrain.layout().cell_size();
         // A quarter cell inwards, so that rounding takes in no further sample.
         let metres = |axis: usize, cells: f64| (f64::from(region.first()[axis]) + cells) * cell[axis];
         let max = [0, 1].map(|axis| metres(axis, f64::from(region.size()[axis]) - 1.25));
-        let before = terrain.region(Area { min: [0, 1].map(|axis| metres(axis, 0.25)), max })?;
+        let before = terrain.unshaped().region(Area { min: [0, 1].map(|axis| metres(axis, 0.25)), max })?;
         self.commit(terrain, before, region)
     }
 

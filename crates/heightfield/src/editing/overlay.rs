@@ -8,11 +8,20 @@ use crate::tiles::tile::height_span;
 use crate::{Area, Error, Region, TILE_CELLS, Terrain, Tile, TileKey};
 
 /// Its tiles stand in for the source's, and are never dropped.
-#[derive(Default)]
 pub(crate) struct Overlay {
+    /// Tells it from every other overlay.
+    pub(crate) id: u64,
     tiles: RwLock<HashMap<TileKey, Arc<Tile>>>,
     revision: AtomicU64,
     writer: Mutex<()>,
+}
+
+impl Default for Overlay {
+    fn default() -> Self {
+        static COUNT: AtomicU64 = AtomicU64::new(0);
+        let id = COUNT.fetch_add(1, Ordering::Relaxed);
+        Self { id, tiles: RwLock::default(), revision: AtomicU64::new(0), writer: Mutex::default() }
+    }
 }
 
 impl Overlay {
@@ -26,29 +35,30 @@ impl Overlay {
 }
 
 impl Terrain {
-    /// 0 at first, and greater after each edit.
+    /// 0 at first, and greater after each edit or change of [shaping](crate::Shaping).
     #[inline]
     pub fn revision(&self) -> u64 {
-        self.overlay.revision.load(Ordering::Acquire)
+        self.overlay.revision.load(Ordering::Acquire) + self.shapes.as_ref().map_or(0, |shapes| shapes.revision())
     }
 
     /// The [revision](Tile::revision) of a tile, without loading it.
     #[inline]
     pub fn revision_of(&self, key: TileKey) -> u64 {
-        self.overlay.get(key).map_or(0, |tile| tile.revision())
+        let edited = self.overlay.get(key).map_or(0, |tile| tile.revision());
+        edited + self.shapes.as_ref().map_or(0, |shapes| shapes.revision_of(key))
     }
 
-    /// A number that grows whenever the ground in `area` is edited, and perhaps when ground near it is.
+    /// A number that grows whenever the ground in `area` changes, and perhaps when ground near it does.
     pub fn revision_in(&self, area: Area) -> u64 {
         if self.revision() == 0 {
             return 0;
         }
         let width = (area.max[0] - area.min[0]).max(area.max[1] - area.min[1]);
         let level = self.layout().level_with_spacing(width / f64::from(TILE_CELLS));
-        self.layout().tiles_in(level, area).map(|key| self.revision_of(key)).max().unwrap_or(0)
+        self.layout().tiles_in(level, area).map(|key| self.revision_of(key)).sum()
     }
 
-    /// Writes a region over the ground, at every level. On an error nothing changes.
+    /// Writes a region over the unshaped ground, at every level. On an error nothing changes.
     pub(crate) fn set_region(&self, region: &Region) -> Result<(), Error> {
         let layout = self.layout();
         let end = [0, 1].map(|axis| u64::from(region.first()[axis]) + u64::from(region.size()[axis]));
@@ -57,12 +67,12 @@ impl Terrain {
         }
         let span = height_span(&region.heights)?;
         let _writer = self.overlay.writer.lock().unwrap_or_else(PoisonError::into_inner);
-        let revision = self.revision() + 1;
+        let revision = self.overlay.revision.load(Ordering::Acquire) + 1;
         let mut changed = Vec::new();
         for level in 0..=layout.root().level {
             // The margin takes in the tiles that have these samples in their aprons.
             for key in layout.tiles_in(level, region.area(layout).grown(layout.spacing(level) * 1.01)) {
-                changed.push((key, Arc::new(edited(&*self.tile(key)?, region, span, revision)?)));
+                changed.push((key, Arc::new(edited(&*self.unshaped_tile(key)?, region, span, revision)?)));
             }
         }
         self.overlay.tiles.write().unwrap_or_else(PoisonError::into_inner).extend(changed);

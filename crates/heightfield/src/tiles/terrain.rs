@@ -7,6 +7,7 @@ use nalgebra::Vector3;
 use upland_stream::Cache;
 
 use crate::editing::overlay::Overlay;
+use crate::editing::shaping::Shapes;
 use crate::surface::pyramid::TOUCH;
 use crate::{Error, Ground, Heightfield, Layout, Ray, RayHit, Sampled, Tile, TileKey, TileSource};
 
@@ -23,16 +24,18 @@ pub struct Terrain {
     source: Arc<dyn TileSource>,
     tiles: Cache<TileKey, Tile, Error>,
     pub(crate) overlay: Arc<Overlay>,
+    pub(crate) shapes: Option<Arc<Shapes>>,
 }
 
 impl Terrain {
     /// Terrain from `source`, which keeps up to 64 MiB of tiles that nobody holds.
     pub fn new(source: impl TileSource + 'static) -> Self {
         let (tiles, overlay) = (Cache::new(DEFAULT_BUDGET), Arc::default());
-        Self { layout: source.layout(), source: Arc::new(source), tiles, overlay }
+        Self { layout: source.layout(), source: Arc::new(source), tiles, overlay, shapes: None }
     }
 
-    /// A handle to the ground as its source gives it. It shares loaded tiles with this one, but no edits.
+    /// A handle to the ground as its source and its [shaping](crate::Shaping) give it. It shares loaded tiles with
+    /// this one, but no edits.
     pub fn unedited(&self) -> Self {
         Self { overlay: Arc::default(), ..self.clone() }
     }
@@ -45,21 +48,44 @@ impl Terrain {
 
     /// Sets how many bytes of tiles are kept. Tiles in use are kept regardless.
     pub fn set_budget(&self, bytes: usize) {
-        self.tiles.set_budget(bytes);
+        // Shaped tiles are made from the source's, so each kind gets half.
+        let shaped = self.active_shapes().map_or(0, |shapes| {
+            shapes.tiles.set_budget(bytes / 2);
+            bytes / 2
+        });
+        self.tiles.set_budget(bytes - shaped);
+    }
+
+    pub(crate) fn budget(&self) -> usize {
+        self.tiles.budget() + self.active_shapes().map_or(0, |shapes| shapes.tiles.budget())
     }
 
     /// Bytes of tiles held now.
     pub fn bytes(&self) -> usize {
-        self.tiles.bytes()
+        self.tiles.bytes() + self.active_shapes().map_or(0, |shapes| shapes.tiles.bytes())
     }
 
     /// A tile, waiting for it if need be.
     pub fn tile(&self, key: TileKey) -> Result<Arc<Tile>, Error> {
-        self.overlay.get(key).map_or_else(|| self.tiles.get(key, || self.load(key)), Ok)
+        match self.active_shapes() {
+            Some(shapes) => self.shaped_tile(shapes, key),
+            None => self.unshaped_tile(key),
+        }
+    }
+
+    pub(crate) fn unshaped_tile(&self, key: TileKey) -> Result<Arc<Tile>, Error> {
+        self.overlay.get(key).map_or_else(|| self.source_tile(key), Ok)
+    }
+
+    pub(crate) fn source_tile(&self, key: TileKey) -> Result<Arc<Tile>, Error> {
+        self.tiles.get(key, || self.load(key))
     }
 
     /// A tile if it is loaded. If not it is requested, and the lowest `rank` loads first.
     pub fn poll_tile(&self, key: TileKey, rank: f32) -> Poll<Result<Arc<Tile>, Error>> {
+        if let Some(shapes) = self.active_shapes() {
+            return self.poll_shaped_tile(shapes, key, rank);
+        }
         if let Some(edited) = self.overlay.get(key) {
             return Poll::Ready(Ok(edited));
         }

@@ -104,6 +104,11 @@ impl Tile {
         self
     }
 
+    /// This tile, holes and all, with other [`samples`](Self::samples) and [`bounds`](Self::bounds).
+    pub fn with_samples(&self, samples: Vec<f32>, bounds: TileBounds) -> Result<Self, Error> {
+        Ok(Self { holes: self.holes.clone(), ..Self::from_samples(self.layout, self.key, samples, bounds)? })
+    }
+
     pub(crate) fn revised(self, revision: u64, bounds: TileBounds) -> Self {
         Self { revision, bounds, ..self }
     }
@@ -129,7 +134,7 @@ impl Tile {
         self.bounds
     }
 
-    /// 0 as the source gave it, and a new number after each edit.
+    /// 0 as the source gave it, and a new number after each edit or change of shaping.
     pub fn revision(&self) -> u64 {
         self.revision
     }
