@@ -31,6 +31,10 @@ pub enum Error {
         "it is in use: another program, or another option of this one, is saving to it. End that, or name another file"
     )]
     InUse,
+    #[error("there is no {what} `{name}`: {}", if known.is_empty() { "list one first".into() } else { format!("use one of {}", known.join(", ")) })]
+    UnknownName { what: &'static str, name: String, known: Vec<String> },
+    #[error(transparent)]
+    Features(upland_features::Error),
     #[error(transparent)]
     Format(#[from] upland_formats::Error),
     #[error(transparent)]
@@ -62,6 +66,24 @@ impl Error {
 
     pub(crate) fn require_known(what: &'static str, found: u32, known: u32) -> Result<(), Self> {
         if found > known { Err(Self::Newer { what, found, known }) } else { Ok(()) }
+    }
+}
+
+impl From<upland_features::Error> for Error {
+    fn from(error: upland_features::Error) -> Self {
+        match error {
+            upland_features::Error::Terrain(error) => Self::Terrain(error),
+            _ => Self::Features(error),
+        }
+    }
+}
+
+impl From<upland_features::Fault> for Error {
+    fn from(fault: upland_features::Fault) -> Self {
+        match fault {
+            upland_features::Fault::OutOfRange { key, expected, value } => Self::Setting { name: key, expected, value },
+            _ => Self::Features(fault.into()),
+        }
     }
 }
 

@@ -23,8 +23,11 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
+//! A world is a document: roads, water, buildings and its other [`features`] change by [operations](World::apply).
+//!
 //! Once a world is open, a method fails only as its own documentation says, or if a tile cannot be loaded.
 
+mod document;
 mod edits;
 mod error;
 mod generation;
@@ -36,9 +39,11 @@ pub mod settings;
 mod stored;
 mod world;
 
+pub use document::areas::Painted;
+pub use document::placed::{ModelFootprint, PlacedMarker, PlacedModel};
 pub use edits::EditsJournal;
 pub use error::Error;
-pub use generation::folder::create_folder;
+pub use generation::folder::{Template, create_folder, create_folder_from};
 pub use generation::generate::generate;
 pub use journal::Journal;
 pub use noise::Noise;
@@ -49,4 +54,5 @@ pub use settings::Settings;
 pub use settings::art::{Art, BuiltIn};
 pub use settings::overrides::Overrides;
 use stored::chunk;
+pub use upland_features as features;
 pub use world::{PlacedProp, Provenance, World};

@@ -2,13 +2,18 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::SystemTime;
 
-use nalgebra::{Isometry3, Quaternion, UnitQuaternion};
+use nalgebra::Isometry3;
 use upland_formats::{Heightmap, Report, Scaling, Source, read_file};
 use upland_heightfield::{Refined, Sampled, Subsampled, Terrain};
 use upland_mesh::{Image, Model};
 
+use crate::document::opening::check_area_names;
+use crate::document::placed::prop_pose;
+use crate::document::{Document, model_files};
 use crate::generation::natural::Climate;
+use crate::settings::parse::Listing;
 use crate::settings::{Lamp, LampKind, Prop};
 use crate::stored::files::Files;
 use crate::stored::pack;
@@ -46,7 +51,8 @@ pub struct PlacedProp<'a> {
     pub pose: Isometry3<f64>,
 }
 
-/// Terrain, what stands on it, and the settings and art to show it. Clones are cheap, and share edits.
+/// Terrain, what stands on it, and the settings and art to show it. Clones are cheap, and share
+/// edits and [operations](Self::apply).
 #[derive(Clone)]
 pub struct World(pub(crate) Arc<Contents>);
 
@@ -54,7 +60,11 @@ pub(crate) struct Contents {
     pub(crate) settings: Settings,
     /// Before refining.
     pub(crate) source: Terrain,
-    terrain: Terrain,
+    pub(crate) document: Arc<Document>,
+    /// How many features the settings list. Their ids count up from 1.
+    pub(crate) listed_features: u64,
+    /// The line of `world.toml` on which each of those starts, from 0. It is empty if they came from elsewhere.
+    pub(crate) feature_lines: Vec<usize>,
     pub(crate) provenance: Provenance,
     plants: Vec<Arc<Plants>>,
     pub(crate) files: Files,
@@ -90,7 +100,7 @@ impl World {
                 overrides.refuse_for_pack()?;
                 let (mut settings, source, provenance) = pack::open(input, path, &mut files)?;
                 overrides.apply_numbers(&mut settings);
-                return Self::assemble(settings, source, provenance, files, overrides);
+                return Self::assemble(settings, None, source, provenance, files, overrides);
             }
         }
         let mut settings = Settings::default();
@@ -102,7 +112,7 @@ impl World {
         files.folder = None;
         let (source, provenance) = tiled(map, &settings)?;
         settings.make_natural(provenance.height_span, provenance.has_elevations);
-        Self::assemble(settings, source, provenance, files, overrides)
+        Self::assemble(settings, None, source, provenance, files, overrides)
     }
 
     /// From files in memory, by name. One must be `world.toml`.
@@ -130,7 +140,7 @@ impl World {
         };
         let mut files = Files::default();
         files.folder = Some(PathBuf::new());
-        Self::assemble(settings, terrain, provenance, files, &Overrides::default())
+        Self::assemble(settings, None, terrain, provenance, files, &Overrides::default())
     }
 
     /// Round a game's own terrain, with natural ground and foliage, and water up to `water_level` if given.
@@ -143,7 +153,8 @@ impl World {
     }
 
     fn from_toml(text: &[u8], mut files: Files, overrides: &Overrides) -> Result<Self, Error> {
-        let mut settings = Settings::from_toml(text)?;
+        let began = SystemTime::now();
+        let (mut settings, listing) = Settings::parse(text)?;
         overrides.apply_numbers(&mut settings);
         let (name, options) = (&settings.terrain.heightmap, settings.terrain.options());
         if name.is_empty() {
@@ -159,23 +170,29 @@ impl World {
             None => Heightmap::open(files.path(name), &options)?,
         };
         map.files().iter().for_each(|path| files.note_input(path.clone()));
+        files.stamp_heightmap(map.files(), began);
         let (source, provenance) = tiled(map, &settings)?;
-        Self::assemble(settings, source, provenance, files, overrides)
+        Self::assemble(settings, Some(listing), source, provenance, files, overrides)
     }
 
     fn assemble(
         mut settings: Settings,
+        listing: Option<Listing>,
         source: Terrain,
         provenance: Provenance,
         mut files: Files,
         overrides: &Overrides,
     ) -> Result<Self, Error> {
         let climate = Climate::new(provenance.height_span, provenance.has_elevations, settings.water.as_ref());
-        overrides.apply_art(&mut settings, &mut files, climate.foliage());
         if settings.terrain.layers.is_empty() {
             settings.terrain.layers = climate.layers();
         }
-        settings.check()?;
+        // Overrides may take away what an area names, and a pack may have been made with them.
+        if files.folder.is_some() || listing.is_some() {
+            check_area_names(&settings, listing.as_ref())?;
+        }
+        overrides.apply_art(&mut settings, &mut files, climate.foliage());
+        settings.check_without_features()?;
         let terrain = match settings.terrain.refine {
             1 => source.clone(),
             factor => Terrain::new(Refined::new(source.clone(), factor, settings.seed)?),
@@ -184,6 +201,8 @@ impl World {
         let budget = settings.view.budget() / 4;
         source.set_budget(budget / 4);
         terrain.set_budget(if settings.terrain.refine == 1 { budget } else { budget - budget / 4 });
+        let document = Arc::new(Document::open(&terrain, &settings, listing.as_ref(), &files)?);
+        let features = document.features();
 
         let (layers, foliage) = (&settings.terrain.layers, &settings.foliage);
         let textures = layers
@@ -197,22 +216,34 @@ impl World {
             }
         }
         let models = foliage.iter().filter_map(|kind| file_name(kind.model.as_ref()?));
-        models.chain(settings.props.iter().map(|prop| &prop.model)).try_for_each(|name| files.load_model(name))?;
+        models.map(String::as_str).chain(model_files(&features)).try_for_each(|name| files.load_model(name))?;
         let plants = (0..foliage.len())
-            .map(|kind| Plants::new(&settings, kind, &terrain, &mut files).map(Arc::new))
+            .map(|kind| Plants::new(&settings, kind, &document, &mut files).map(Arc::new))
             .collect::<Result<_, _>>()?;
         files.offered.clear();
-        Ok(Self(Arc::new(Contents { settings, source, terrain, provenance, plants, files })))
+        let listed_features = features.len() as u64;
+        let feature_lines = listing.map(Listing::into_feature_lines).unwrap_or_default();
+        Ok(Self(Arc::new(Contents {
+            settings,
+            source,
+            document,
+            listed_features,
+            feature_lines,
+            provenance,
+            plants,
+            files,
+        })))
     }
 
-    /// Its settings, with overrides applied and natural choices filled in.
+    /// Its settings, with overrides applied and natural choices filled in. They list the features that it was opened
+    /// with; [`current_settings`](Self::current_settings) has those that stand now.
     pub fn settings(&self) -> &Settings {
         &self.0.settings
     }
 
-    /// The one true ground, refined if the settings say so.
+    /// The one true ground, refined if the settings say so, and shaped by its features.
     pub fn terrain(&self) -> &Terrain {
-        &self.0.terrain
+        self.0.document.terrain()
     }
 
     /// What is known of the heights that it was made from.
@@ -240,18 +271,14 @@ impl World {
         self.0.files.models.get(name)
     }
 
-    /// Each prop, with its model and where it stands. One over a hole or off the map stands at 0 m.
+    /// Each prop that the [settings](Self::settings) list, with its model and where it stands. One over a hole or
+    /// off the map stands at 0 m. To follow operations, use [`placed_models`](Self::placed_models).
     pub fn props(&self) -> Result<Vec<PlacedProp<'_>>, Error> {
         let with_models = self.settings().props.iter().filter_map(|prop| Some((prop, self.model(&prop.model)?)));
-        let placed = with_models.map(|(prop, model)| {
-            let [x, z] = prop.position;
-            let y = f64::from(self.terrain().unedited().height_at(x, z)?.unwrap_or(0.0)) + prop.lift;
-            // Walkers meet it, so its turn must be the same on every platform.
-            let (sine, cosine) = libm::sincos(prop.yaw.to_radians() / 2.0);
-            let turn = UnitQuaternion::new_unchecked(Quaternion::new(cosine, 0.0, sine, 0.0));
-            Ok(PlacedProp { settings: prop, model, pose: Isometry3::from_parts([x, y, z].into(), turn) })
-        });
-        placed.collect()
+        let ground = self.terrain().unedited();
+        with_models
+            .map(|(prop, model)| Ok(PlacedProp { settings: prop, model, pose: prop_pose(prop, &ground)? }))
+            .collect()
     }
 
     /// Every file that it was read from.
@@ -272,7 +299,8 @@ impl World {
             format!("cells of {cell:.0} m show as large flat facets on foot: try --refine {factor}")
         });
         let read = self.0.provenance.report.iter().flat_map(|report| &report.warnings).map(ToString::to_string);
-        read.chain(coarse).chain(self.0.files.warnings.iter().cloned()).chain(self.lamp_warnings()).collect()
+        let files = self.0.files.warnings.iter().cloned();
+        read.chain(coarse).chain(files).chain(self.lamp_warnings()).chain(self.feature_warnings()).collect()
     }
 
     /// One warning for the first lamp with each likely mistake.

@@ -228,10 +228,14 @@ fn a_new_folder_has_a_walkable_start_and_is_never_overwritten() {
 
 #[test]
 fn every_key_is_in_the_manual() {
-    let manual = std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs/world.md")).unwrap();
-    let fields = include_str!("../src/settings.rs")
+    let read = |path: &str| std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join(path)).unwrap();
+    let manual = read("../../docs/world.md") + &read("../../docs/features.md");
+    let source = read("src/settings/mod.rs") + &read("../features/src/definition.rs");
+    let fields = source
         .lines()
-        .filter(|line| line.contains(" = ") && line.starts_with("        "))
+        .filter(|line| {
+            line.contains(" = ") && line.starts_with("        ") && line.ends_with(',') && !line.contains('$')
+        })
         .filter_map(|line| line.trim().split_once(": "));
     let missing: Vec<&str> = fields
         .map(|(key, _)| key)

@@ -20,13 +20,7 @@ const STAGES: [(usize, u32, f32); 3] = [(129, 22, 0.02), (257, 14, 0.018), (513,
 /// An island in a sea at 0 m, `samples` a side (33 to 8193) and 4 m between them. The same seed and
 /// size give the same heights.
 pub fn generate(seed: u32, samples: u32) -> Result<Heightfield, Error> {
-    if !(33..=8193).contains(&samples) {
-        return Err(Error::Setting {
-            name: "the size",
-            expected: "from 33 to 8193 samples",
-            value: samples.to_string(),
-        });
-    }
+    check_size(samples)?;
     let noise = Noise::new(seed);
     let mut land = sample(STAGES[0].0, |u, v| uplift(noise, u, v));
     for (stage, (side, rounds, strength)) in (0..).zip(STAGES) {
@@ -48,6 +42,12 @@ pub fn generate(seed: u32, samples: u32) -> Result<Heightfield, Error> {
         shore + 0.55 * noise.variant(21).layered(u * width / 45.0, v * width / 45.0, 3) * ramp(-2.0, 6.0, shore)
     });
     Ok(Heightfield::from_vec(Layout::new(samples, samples, [CELL; 2])?, fine.heights)?)
+}
+
+pub(super) fn check_size(samples: u32) -> Result<(), Error> {
+    let refusal =
+        || Error::Setting { name: "the size", expected: "from 33 to 8193 samples", value: samples.to_string() };
+    (33..=8193).contains(&samples).then_some(()).ok_or_else(refusal)
 }
 
 fn sample(side: usize, height: impl Fn(f64, f64) -> f32 + Sync) -> Land {

@@ -1,6 +1,7 @@
-//! What is made when it is not given: an island, a folder to start from, and natural ground and plants.
+//! What is made when it is not given: an island, a valley, a folder to start from, and natural ground and plants.
 
 pub(crate) mod erosion;
 pub(crate) mod folder;
 pub(crate) mod generate;
 pub(crate) mod natural;
+mod valley;

@@ -8,6 +8,7 @@ use std::f32::consts::TAU;
 use nalgebra::Point3;
 use upland_heightfield::{Area, Error, Placement, Terrain};
 
+use crate::document::areas::{Planting, Plantings};
 use crate::noise::ramp;
 use crate::queries::ground::GroundReader;
 use crate::settings::{Foliage, Grows};
@@ -28,10 +29,12 @@ pub(crate) struct Scatter {
     own: Noise,
     /// Metres across a square.
     spacing: f64,
-    /// Where it is decided what grows: unedited, and at one level for all distances.
+    /// Where it is decided what grows: without edits or features, and at one level for all distances.
     habitat: (Terrain, u8),
     /// The lowest ground, where thinning starts, and the highest.
     altitude: [f32; 3],
+    /// The lowest ground that is clear of the sea.
+    shore: f32,
     /// The least and greatest rise per metre.
     steepness: [f32; 2],
     mask: Option<Mask>,
@@ -41,7 +44,8 @@ impl Scatter {
     pub(crate) fn new(settings: &Settings, kind: usize, terrain: &Terrain, mask: Option<Mask>) -> Result<Self, Error> {
         let (foliage, woods, layout) = (settings.foliage[kind].clone(), Noise::new(settings.seed), terrain.layout());
         let [lowest, highest] = foliage.altitude.unwrap_or([f32::MIN, f32::MAX]).map(|end| end.clamp(-2e6, 2e6));
-        let lowest = settings.water.as_ref().map_or(lowest, |water| lowest.max(water.level as f32 + 0.3));
+        let shore = settings.water.as_ref().map_or(f32::MIN, |water| water.level as f32 + 0.3);
+        let lowest = lowest.max(shore);
         let floor = lowest.max(terrain.unedited().tile(layout.root())?.bounds().lowest);
         Ok(Self {
             own: woods.variant(kind as u32),
@@ -50,6 +54,7 @@ impl Scatter {
             habitat: (terrain.unedited(), layout.level_with_spacing(f64::from(foliage.height[1]) * 0.7)),
             altitude: [lowest, highest - ((highest - floor) * THINNING).clamp(0.5, 300.0), highest],
             steepness: foliage.slope.map(|degrees| libm::tanf(degrees.min(89.9).to_radians())),
+            shore,
             foliage,
             mask,
         })
@@ -74,6 +79,7 @@ impl Scatter {
             }
             Grows::Clearings => 1.0 - 0.9 * woods(),
             Grows::Everywhere => 1.0,
+            Grows::Areas => 0.0,
         }
     }
 
@@ -100,7 +106,13 @@ impl Scatter {
         )
     }
 
-    pub(crate) fn place(&self, area: Area, ground: &mut GroundReader, out: &mut Vec<Placement>) -> Result<(), Error> {
+    pub(crate) fn place(
+        &self,
+        area: Area,
+        plantings: &Plantings,
+        ground: &mut GroundReader,
+        out: &mut Vec<Placement>,
+    ) -> Result<(), Error> {
         if !self.spacing.is_finite() || area.min.iter().chain(&area.max).any(|at| at.is_nan()) {
             return Ok(());
         }
@@ -117,17 +129,26 @@ impl Scatter {
             if !area.contains(x, z) {
                 continue;
             }
-            let mut chance = self.chance_by_woods(|| self.woods_at(x, z, 4)) * self.chance_by_mask(x, z);
-            if lot >= chance {
+            let planting = plantings.at([x, z]);
+            let is_planted = lot < planting.planted;
+            let woods = || planting.woods(self.woods_at(x, z, 4));
+            let mut chance = self.chance_by_woods(woods) * self.chance_by_mask(x, z) * planting.kept;
+            if lot >= chance && !is_planted {
                 continue;
             }
             let patch = self.own.at(x / stand, z / stand);
             chance *= 1.0 - self.foliage.clumping * ramp(0.3, -0.15, patch);
-            let Some(site) = (lot < chance).then(|| habitat.at(x, z)).transpose()?.flatten() else { continue };
+            let Some(site) = (lot < chance || is_planted).then(|| habitat.at(x, z)).transpose()?.flatten() else {
+                continue;
+            };
             let (suits, vigour) = self.chance_by_ground(site.height as f32, site.steepness() as f32);
-            let Some(foot) = (lot < chance * suits).then(|| ground.at(x, z)).transpose()?.flatten() else { continue };
+            let (vigour, lowest) = if is_planted { (1.0, self.shore) } else { (vigour, self.altitude[0]) };
+            let Some(foot) = (lot < chance * suits || is_planted).then(|| ground.at(x, z)).transpose()?.flatten()
+            else {
+                continue;
+            };
             // The true ground may be wetter or steeper than the habitat, or have been dug since.
-            if (foot.height as f32) < self.altitude[0] || foot.steepness() as f32 > self.steepness[1] * 1.3 + 0.1 {
+            if (foot.height as f32) < lowest || foot.steepness() as f32 > self.steepness[1] * 1.3 + 0.1 {
                 continue;
             }
             let [yaw, tint, ..] = self.own.draws([!square[0], square[1]]);
@@ -139,8 +160,15 @@ impl Scatter {
         Ok(())
     }
 
-    /// Adds the area of crown that is expected over each unit of ground. `woods` is a cache shared by all kinds.
-    pub(crate) fn add_crowns(&self, sampling: &Sampling, woods: &mut Vec<f32>, crowns: &mut [f32]) {
+    /// Adds the area of crown that is expected over each unit of ground. `woods` is a cache shared by all kinds,
+    /// and `plantings` may be empty.
+    pub(crate) fn add_crowns(
+        &self,
+        sampling: &Sampling,
+        plantings: &[Planting],
+        woods: &mut Vec<f32>,
+        crowns: &mut [f32],
+    ) {
         if woods.is_empty() {
             let octaves = (WOODS_SCALE / 2.0 / sampling.spacing[0]).log2().clamp(1.0, 4.0) as u32;
             woods.extend(sampling.points().map(|[x, z]| self.woods_at(x, z, octaves)));
@@ -150,7 +178,9 @@ impl Scatter {
             * (1.0 - 0.55 * self.foliage.clumping);
         for (at, [x, z]) in sampling.points().enumerate() {
             let (suits, _) = self.chance_by_ground(sampling.heights[at], sampling.steepness[at]);
-            crowns[at] += full * self.chance_by_woods(|| woods[at]) * suits * self.chance_by_mask(x, z);
+            let planting = plantings.get(at).unwrap_or(&Planting::WILD);
+            let natural = full * self.chance_by_woods(|| planting.woods(woods[at])) * suits * self.chance_by_mask(x, z);
+            crowns[at] += (natural * planting.kept).max(full * planting.planted);
         }
     }
 }

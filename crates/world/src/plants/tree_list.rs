@@ -4,6 +4,7 @@ use nalgebra::Point3;
 use upland_formats::{Column, read_table};
 use upland_heightfield::{Area, Error, Placement};
 
+use crate::document::areas::Plantings;
 use crate::queries::ground::GroundReader;
 use crate::{Sampling, plants};
 
@@ -58,8 +59,22 @@ impl TreeList {
             .filter(move |tree| area.contains(tree.x, tree.z))
     }
 
-    pub(crate) fn place(&self, area: Area, ground: &mut GroundReader, out: &mut Vec<Placement>) -> Result<(), Error> {
-        for tree in self.within(area) {
+    /// Those that no area has cleared.
+    fn standing(&self, area: Area, plantings: &Plantings) -> impl Iterator<Item = &Tree> {
+        self.within(area).filter(|tree| {
+            let planting = plantings.at([tree.x, tree.z]);
+            planting.kept.max(planting.planted) >= 0.5
+        })
+    }
+
+    pub(crate) fn place(
+        &self,
+        area: Area,
+        plantings: &Plantings,
+        ground: &mut GroundReader,
+        out: &mut Vec<Placement>,
+    ) -> Result<(), Error> {
+        for tree in self.standing(area, plantings) {
             out.extend(ground.at(tree.x, tree.z)?.map(|foot| {
                 let mut placement = Placement::new(Point3::new(tree.x, foot.height, tree.z), tree.height);
                 placement.yaw = tree.yaw;
@@ -70,11 +85,11 @@ impl TreeList {
     }
 
     /// Spreads each crown's area over the points round it.
-    pub(crate) fn add_crowns(&self, sampling: &Sampling, tallest: f32, crowns: &mut [f32]) {
+    pub(crate) fn add_crowns(&self, sampling: &Sampling, plantings: &Plantings, tallest: f32, crowns: &mut [f32]) {
         let Sampling { first, spacing, size, .. } = *sampling;
         let spread = |height: f32| spacing.map(|spacing| (f64::from(height) * 0.8).max(spacing));
         let area = Area { min: first, max: [0, 1].map(|axis| first[axis] + spacing[axis] * size[axis] as f64) };
-        for tree in self.within(area.grown(spread(tallest)[0].max(spread(tallest)[1]))) {
+        for tree in self.standing(area.grown(spread(tallest)[0].max(spread(tallest)[1])), plantings) {
             let (reach, middle) = (spread(tree.height), [tree.x - first[0], tree.z - first[1]]);
             let weights = |axis: usize| {
                 let end = (((middle[axis] + reach[axis]) / spacing[axis] + 1.0) as usize).min(size[axis]);

@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 
 use nalgebra::Vector2;
-use upland_heightfield::{Area, Placements};
+use upland_heightfield::{Area, Ground, Placements};
 
 use crate::queries::ground::GroundReader;
 use crate::settings::Solid;
@@ -67,7 +67,8 @@ impl World {
     /// of the true ground in up to 256 tiles.
     pub fn walkable_share(&self) -> Result<f64, Error> {
         let (layout, settings) = (self.terrain().layout(), self.settings());
-        let (limit, water) = (settings.walker.max_slope.to_radians(), self.water_level().unwrap_or(f64::MIN));
+        let limit = settings.walker.max_slope.to_radians();
+        let features = self.features();
         let (mut ground, noise, mut walkable) = (GroundReader::new(self.terrain(), 0), Noise::new(0), 0u32);
         let stratum = layout.extent().map(|side| side / 16.0);
         let spread = [0, 1].map(|axis| stratum[axis].min(64.0 * layout.cell_size()[axis]));
@@ -78,8 +79,9 @@ impl World {
                     + (stratum[axis] - spread[axis]) * f64::from(noise.draws(cell)[axis + 2])
             };
             let [x, z] = [0, 1].map(|axis| corner(axis) + spread[axis] * f64::from(within[axis]));
-            walkable +=
-                u32::from(ground.at(x, z)?.is_some_and(|ground| ground.slope() <= limit && ground.height >= water));
+            let is_walkable =
+                |ground: Ground| ground.slope() <= limit && features.water_at([x, z], ground.height).is_none();
+            walkable += u32::from(ground.at(x, z)?.is_some_and(is_walkable));
         }
         Ok(f64::from(walkable) / f64::from(1 << 14))
     }
@@ -116,6 +118,14 @@ impl World {
         else {
             return Ok(0.0);
         };
+        let features = self.features();
+        let is_built_on = features
+            .buildings_in(Area::around(x, z, 0.0))
+            .iter()
+            .any(|it| it.polygon.signed_distance([x, z], 2.0) < 2.0);
+        if is_built_on || features.water_at([x, z], here.height).is_some() {
+            return Ok(0.0);
+        }
         let mut clutter = 0.0;
         for metres in [5.0, 15.0, 40.0] {
             let ahead = ground.at(x + way.x * metres, z + way.y * metres)?;

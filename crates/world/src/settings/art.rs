@@ -46,14 +46,23 @@ impl BuiltIn {
     }
 }
 
+impl Art {
+    /// Without `builtin:`, or without its folder and extension.
+    pub(crate) fn short_name(&self) -> String {
+        match self {
+            Self::File(name) => std::path::Path::new(name).file_stem().unwrap_or_default().to_string_lossy().into(),
+            Self::BuiltIn(item) => {
+                toml::Value::try_from(item).ok().and_then(|name| Some(name.as_str()?.to_owned())).unwrap_or_default()
+            }
+        }
+    }
+}
+
 impl Serialize for Art {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match self {
             Self::File(name) => serializer.serialize_str(name),
-            Self::BuiltIn(item) => {
-                let name = toml::Value::try_from(item).map_err(serde::ser::Error::custom)?;
-                serializer.serialize_str(&format!("{PREFIX}{}", name.as_str().unwrap_or_default()))
-            }
+            Self::BuiltIn(_) => serializer.serialize_str(&format!("{PREFIX}{}", self.short_name())),
         }
     }
 }

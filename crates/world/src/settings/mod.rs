@@ -3,11 +3,15 @@
 //! Lengths are metres and angles are degrees.
 
 pub(crate) mod art;
+mod lists;
 pub(crate) mod overrides;
 pub(crate) mod parse;
-pub(crate) mod validate;
+mod tidy;
+mod validate;
 
 use serde::{Deserialize, Serialize};
+use upland_features::{Building, Lake, Marker, Pad, River, Road, Row, Zone};
+pub use upland_features::{Lamp, LampKind, Prop};
 use upland_formats::{Encoding, HeightUnit, MapUnit, Options, RawType, Voids};
 
 use crate::{Art, BuiltIn};
@@ -47,6 +51,30 @@ table! {
         terrain: TerrainSettings = TerrainSettings::default(),
         /// Trees, plants and boulders.
         foliage: Vec<Foliage> = Vec::new(),
+        /// Still water, each at its own level.
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        lakes: Vec<Lake> = Vec::new(),
+        /// Rivers and streams.
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        rivers: Vec<River> = Vec::new(),
+        /// Level ground.
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        pads: Vec<Pad> = Vec::new(),
+        /// Roads and paths.
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        roads: Vec<Road> = Vec::new(),
+        /// Outlines that paint, plant or notice visitors.
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        areas: Vec<Zone> = Vec::new(),
+        /// Fences, walls and the like.
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        rows: Vec<Row> = Vec::new(),
+        /// Houses.
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        buildings: Vec<Building> = Vec::new(),
+        /// Places that mean something to a game.
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        markers: Vec<Marker> = Vec::new(),
         /// Single models.
         props: Vec<Prop> = Vec::new(),
         /// Lamps.
@@ -90,6 +118,8 @@ table! {
         refine: u32 = 1,
         /// The version of the algorithm that makes them.
         refine_version: u32 = 1,
+        /// The version of the algorithms by which features shape the ground. Without it, 1.
+        features_version: Option<u32> = None,
         /// A picture draped over the whole map, in the rich look.
         color_map: Option<String> = None,
         /// Up to eight, each laid over those before. With none, natural ones are chosen.
@@ -132,6 +162,8 @@ impl CellSize {
 table! {
     /// One material of the ground. It shows where all its rules agree.
     Layer {
+        /// What areas and `probe` call it. See [`name`](Layer::name).
+        name: Option<String> = None,
         /// Its picture.
         texture: Art = Art::BuiltIn(BuiltIn::Grass),
         /// Metres to each repeat.
@@ -158,6 +190,8 @@ table! {
 table! {
     /// One kind of tree, plant or boulder.
     Foliage {
+        /// What areas call it. See [`name`](Foliage::name).
+        name: Option<String> = None,
         /// A picture, for cards as wide for their height as it is.
         texture: Option<String> = None,
         /// A glTF or GLB model instead, from which cards are baked. With neither, it is a spruce.
@@ -193,7 +227,20 @@ table! {
     }
 }
 
+impl Layer {
+    /// The name that it was given, or else its texture's: `grass` for `builtin:grass` and for `art/grass.png`.
+    pub fn name(&self) -> String {
+        self.name.clone().unwrap_or_else(|| self.texture.short_name())
+    }
+}
+
 impl Foliage {
+    /// The name that it was given, or else its texture's or model's: `oak` for `builtin:oak` and for `art/oak.glb`.
+    pub fn name(&self) -> String {
+        let art = self.texture.clone().map(Art::File).or_else(|| self.model.clone());
+        self.name.clone().unwrap_or_else(|| art.unwrap_or(Art::BuiltIn(BuiltIn::Spruce)).short_name())
+    }
+
     /// Whether these are trees, rather than boulders or undergrowth.
     pub fn is_tree(&self) -> bool {
         self.solid == Solid::Trunk
@@ -206,48 +253,6 @@ impl Foliage {
     /// This bounds how many can be large enough to see at once.
     pub(crate) fn most_per_hectare(&self) -> f64 {
         (250_000.0 / f64::from(self.height[1]).powi(2)).min(100_000.0)
-    }
-}
-
-table! {
-    /// One model, standing on the ground.
-    Prop {
-        /// A glTF or GLB file.
-        model: String = String::new(),
-        /// `[x, z]`.
-        position: [f64; 2] = [0.0; 2],
-        /// Above the ground.
-        lift: f64 = 0.0,
-        /// To the left.
-        yaw: f64 = 0.0,
-        /// What its size is multiplied by.
-        scale: f64 = 1.0,
-        /// Whether its triangles can be stood on and bumped into.
-        solid: bool = true,
-    }
-}
-
-table! {
-    /// One source of light, over the ground.
-    Lamp {
-        /// `[x, z]`. A `world.toml` must give it.
-        position: [f64; 2] = [0.0; 2],
-        /// Above the ground.
-        lift: f64 = 2.5,
-        /// Which ways it shines.
-        kind: LampKind = LampKind::Point,
-        /// Red, green and blue in sRGB, from 0 to 255.
-        color: [u8; 3] = [255, 214, 170],
-        /// 1 is a street lamp.
-        intensity: f32 = 1.0,
-        /// The distance beyond which it lights nothing.
-        range: f32 = 20.0,
-        /// The way that a spot faces, left of north.
-        yaw: f64 = 0.0,
-        /// How far a spot looks up, from −90, straight down, to 90.
-        pitch: f64 = -90.0,
-        /// From a spot's axis to the edge of its cone.
-        angle: f32 = 35.0,
     }
 }
 
@@ -392,6 +397,8 @@ choice! {
         Clearings,
         /// Anywhere.
         Everywhere,
+        /// Only in the areas that plant them.
+        Areas,
     }
 }
 
@@ -406,16 +413,6 @@ choice! {
         Blue,
         /// The fourth.
         Alpha,
-    }
-}
-
-choice! {
-    /// Which ways a lamp shines.
-    LampKind {
-        /// Every way.
-        Point,
-        /// In a cone.
-        Spot,
     }
 }
 

@@ -1,15 +1,58 @@
-//! `world.toml` as people type it, and errors that show the line.
+//! Reading `world.toml`, with errors that show the line.
 
+use serde::Deserialize;
+use toml::Spanned;
+use toml::de::{DeTable, DeValue, Deserializer};
+use upland_features::Kind;
 use upland_formats::decode_text;
 
+use super::tidy::{Tidier, has_doubtful_comma};
 use crate::settings::{FORMAT, Walker};
 use crate::{Error, Settings};
 
-/// Keys whose values keep their letter case.
-const PATHS: [&str; 6] = ["heightmap", "texture", "model", "mask", "positions", "color_map"];
+/// Keys that hold points.
+const POINTS: [&str; 5] = ["points", "outline", "islands", "holes", "position"];
 
-/// The keys that can come before any table.
-const TOP_KEYS: [&str; 2] = ["format", "seed"];
+/// The text that settings were read from.
+pub(crate) struct Listing {
+    text: String,
+    /// For each of the [features](Settings::features), the line on which it starts, counted from 0.
+    feature_lines: Vec<usize>,
+}
+
+impl Listing {
+    fn error_at(&self, at: usize, problem: impl ToString) -> Error {
+        let text = self.text.lines().nth(at).unwrap_or_default().trim().chars().take(120).collect();
+        Error::Line { line: at + 1, text, problem: problem.to_string() }
+    }
+
+    /// An error at one key of a feature, or at its first line if it does not give that key.
+    pub(crate) fn feature_error(&self, feature: usize, key: &str, problem: impl ToString) -> Error {
+        let first = self.feature_lines[feature];
+        let is_header = |line: &str| {
+            line.trim_start().trim_start_matches('[').starts_with(char::is_alphabetic) && !line.contains('=')
+        };
+        let mut own = self.text.lines().enumerate().skip(first + 1).take_while(|(_, line)| !is_header(line));
+        self.error_at(own.find(|(_, line)| has_key(line, key)).map_or(first, |(at, _)| at), problem)
+    }
+
+    pub(crate) fn into_feature_lines(self) -> Vec<usize> {
+        self.feature_lines
+    }
+
+    /// Finds the line of a setting that is out of range.
+    fn located(&self, error: Error) -> Error {
+        let Error::Setting { name: key, value, .. } = &error else { return error };
+        let with_key = || self.text.lines().enumerate().filter(|(_, line)| has_key(line, key));
+        let digits = |text: &str| text.replace(".0", "").replace(' ', "").replace([',', ';'], ".");
+        let found = with_key().find(|(_, line)| digits(line).contains(&digits(value))).or(with_key().next());
+        found.map(|(at, _)| self.error_at(at, &error)).unwrap_or(error)
+    }
+}
+
+fn has_key(line: &str, key: &str) -> bool {
+    line.split('=').next().is_some_and(|name| name.trim().eq_ignore_ascii_case(key))
+}
 
 impl Settings {
     /// Reads and checks the bytes of a `world.toml`.
@@ -17,57 +60,66 @@ impl Settings {
     /// Beyond TOML, it takes any letter case, a title at the top, curly quotes, decimal commas and
     /// backslashes in paths.
     pub fn from_toml(bytes: &[u8]) -> Result<Self, Error> {
-        let original = decode_text(bytes).replace("\r\n", "\n").replace('\r', "\n");
-        let mut has_begun = false;
-        let lines: Vec<String> = original.lines().map(|line| tidy(line, &mut has_begun)).collect();
-        let text = lines.join("\n");
-        let at_line = |at: usize, problem| Error::Line {
-            line: at + 1,
-            text: original.lines().nth(at).unwrap_or_default().trim().chars().take(120).collect(),
-            problem,
-        };
-
-        require_known_format(&text)?;
-        if let Some(at) = original.lines().position(has_doubtful_comma) {
-            return Err(at_line(at, "this comma may part thousands or decimals: leave it out, or use a point".into()));
+        let (settings, listing) = Self::parse(bytes)?;
+        for (number, feature) in settings.features().enumerate() {
+            feature.check().map_err(|fault| listing.feature_error(number, fault.key(), &fault))?;
         }
-        let mut settings: Self = toml::from_str(&text).map_err(|error| {
-            let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
-            at_line(before.matches('\n').count(), explained(error.message()))
-        })?;
-        if let Some(at) = lines.iter().position(|line| has_long_pair(line)) {
-            return Err(at_line(
-                at,
-                "this has too many values: with decimal commas, put a semicolon between them".into(),
-            ));
-        }
-        let typed: toml::Table = text.parse().unwrap_or_default();
-        if let Some(number) = first_without_position(&typed, "lights") {
-            let mut headers = (0..lines.len()).filter(|&at| lines[at].replace(' ', "").starts_with("[[lights]]"));
-            let problem = format!("light {} has no place: give it `position = [x, z]`", number + 1);
-            return Err(at_line(headers.nth(number).unwrap_or(0), problem));
-        }
-        fit_defaults_to_height(&mut settings.walker, typed.get("walker"));
-        settings.check().map_err(|error| {
-            let Error::Setting { name: key, value, .. } = &error else { return error };
-            let with_key = || {
-                lines
-                    .iter()
-                    .enumerate()
-                    .filter(|(_, line)| line.split('=').next().is_some_and(|name| name.trim() == *key))
-            };
-            let digits = |text: &str| text.replace(".0", "").replace(' ', "");
-            let found = with_key().find(|(_, line)| digits(line).contains(&digits(value))).or(with_key().next());
-            found.map(|(at, _)| at_line(at, error.to_string())).unwrap_or(error)
-        })?;
         Ok(settings)
     }
 
-    /// Reads what [`to_toml`](Self::to_toml) wrote, taking every name as it stands.
+    /// As [`from_toml`](Self::from_toml), but leaves its features to be checked.
+    pub(crate) fn parse(bytes: &[u8]) -> Result<(Self, Listing), Error> {
+        let mut listing =
+            Listing { text: decode_text(bytes).replace("\r\n", "\n").replace('\r', "\n"), feature_lines: Vec::new() };
+        let mut tidier = Tidier::default();
+        let mut text = String::with_capacity(listing.text.len());
+        let mut line_starts = Vec::new();
+        let mut doubtful = None;
+        for (at, line) in listing.text.lines().enumerate() {
+            if at > 0 {
+                text.push('\n');
+            }
+            line_starts.push(text.len());
+            text += &tidier.tidy(line);
+            doubtful = doubtful.or(has_doubtful_comma(line).then_some(at));
+        }
+        let line_of = |position: usize| line_starts.partition_point(|&start| start <= position).saturating_sub(1);
+        let refusal = |listing: &Listing, error: toml::de::Error| {
+            let at = line_of(error.span().map_or(0, |span| span.start));
+            let is_about_points =
+                listing.text.lines().nth(at).is_some_and(|line| POINTS.iter().any(|key| has_key(line, key)));
+            listing.error_at(at, explained(error.message(), is_about_points))
+        };
+
+        let tree = DeTable::parse(&text);
+        tree.iter().try_for_each(|tree| require_known_format(tree.get_ref()))?;
+        if let Some(at) = doubtful {
+            return Err(listing.error_at(at, "this comma may part thousands or decimals: leave it out, or use a point"));
+        }
+        let tree = tree.map_err(|error| refusal(&listing, error))?;
+        let root = tree.get_ref();
+        let features = Kind::ALL.iter().flat_map(|kind| tables(root, kind.table()));
+        listing.feature_lines = features.map(|table| line_of(table.span().start)).collect();
+        let mistake = first_mistake(root);
+        let has_size = ["radius", "step_height"]
+            .map(|key| root.get("walker").is_some_and(|walker| walker.get_ref().get(key).is_some()));
+
+        let mut settings = Self::deserialize(Deserializer::from(tree)).map_err(|error| refusal(&listing, error))?;
+        if let Some((position, problem)) = mistake {
+            return Err(listing.error_at(line_of(position), problem));
+        }
+        fit_defaults_to_height(&mut settings.walker, has_size);
+        settings.check_without_features().map_err(|error| listing.located(error))?;
+        Ok((settings, listing))
+    }
+
+    /// Reads what [`to_toml`](Self::to_toml) wrote, taking every name as it stands. It leaves its features to be checked.
     pub(crate) fn from_written(text: &str) -> Result<Self, Error> {
-        require_known_format(text)?;
-        let settings: Self = toml::from_str(text).map_err(|_| Error::Damaged("its settings cannot be read"))?;
-        settings.check().map(|()| settings)
+        let damaged = |_| Error::Damaged("its settings cannot be read");
+        let tree = DeTable::parse(text).map_err(damaged)?;
+        require_known_format(tree.get_ref())?;
+        let settings = Self::deserialize(Deserializer::from(tree)).map_err(damaged)?;
+        settings.check_without_features().map(|()| settings)
     }
 
     /// As the text of a `world.toml`, with every key.
@@ -77,97 +129,62 @@ impl Settings {
 }
 
 /// A newer format may have keys that this one lacks, so its number is looked at first.
-fn require_known_format(text: &str) -> Result<(), Error> {
-    let format = text.parse::<toml::Table>().ok().and_then(|table| table.get("format")?.as_integer());
-    format.map_or(Ok(()), |format| Error::require_known("format", format.clamp(0, u32::MAX.into()) as u32, FORMAT))
+fn require_known_format(root: &DeTable) -> Result<(), Error> {
+    let Some(format) = root.get("format").and_then(|format| format.get_ref().as_integer()) else { return Ok(()) };
+    let format = i64::from_str_radix(format.as_str(), format.radix()).unwrap_or(0);
+    Error::require_known("format", format.clamp(0, u32::MAX.into()) as u32, FORMAT)
 }
 
-/// Shrinks the sizes that were left out, if the walker is too short for their defaults.
-fn fit_defaults_to_height(walker: &mut Walker, typed: Option<&toml::Value>) {
+/// Shrinks the radius and the step height if they were left out, and the walker is too short for their defaults.
+fn fit_defaults_to_height(walker: &mut Walker, is_given: [bool; 2]) {
     let most = walker.height / 2.0;
-    for (key, size) in [("radius", &mut walker.radius), ("step_height", &mut walker.step_height)] {
-        if typed.and_then(|table| table.get(key)).is_none() {
-            *size = size.min(most);
+    for (size, is_given) in [&mut walker.radius, &mut walker.step_height].into_iter().zip(is_given) {
+        *size = if is_given { *size } else { size.min(most) };
+    }
+}
+
+/// The `[[name]]` tables.
+fn tables<'a, 'text>(root: &'a DeTable<'text>, name: &str) -> &'a [Spanned<DeValue<'text>>] {
+    root.get(name).and_then(|list| list.get_ref().as_array()).map_or(&[], |list| list)
+}
+
+/// The position in the text of something that would be read without complaint, but not as it was meant.
+fn first_mistake(root: &DeTable) -> Option<(usize, String)> {
+    let long = root.iter().find_map(|(key, value)| first_long_list(key.get_ref(), value));
+    long.or_else(|| {
+        let mut lights = tables(root, "lights").iter().zip(1..);
+        let (light, number) = lights.find(|(light, _)| light.get_ref().get("position").is_none())?;
+        Some((light.span().start, format!("light {number} has no place: give it `position = [x, z]`")))
+    })
+}
+
+/// The parser takes the first two values of a longer list, which would misread decimal commas and `[x, y, z]`.
+fn first_long_list(key: &str, value: &Spanned<DeValue>) -> Option<(usize, String)> {
+    match value.get_ref() {
+        _ if key == "values" => None,
+        DeValue::Table(table) => table.iter().find_map(|(key, value)| first_long_list(key.get_ref(), value)),
+        DeValue::Array(list) => {
+            let numbers = list.iter().filter(|item| item.get_ref().is_integer() || item.get_ref().is_float());
+            if numbers.count() <= if key.ends_with("color") { 3 } else { 2 } {
+                return list.iter().find_map(|item| first_long_list(key, item));
+            }
+            let point = if POINTS.contains(&key) { "a point is [x, z], with no height; " } else { "" };
+            Some((
+                value.span().start,
+                format!("this has too many values: {point}with decimal commas, put a semicolon between them"),
+            ))
         }
+        _ => None,
     }
-}
-
-/// The number, from 0, of the first `[[name]]` table that does not say where it is.
-fn first_without_position(typed: &toml::Table, name: &str) -> Option<usize> {
-    typed.get(name)?.as_array()?.iter().position(|table| table.get("position").is_none())
-}
-
-/// Whether a value such as `1,200` could be read two ways.
-fn has_doubtful_comma(line: &str) -> bool {
-    let value = line.split('#').next().and_then(|line| line.split_once('=')).map_or("", |(_, value)| value.trim());
-    let is_doubtful = |number: &str| {
-        number.trim_matches(['[', ']', '-', '\u{2212}', ' ']).split_once(',').is_some_and(|(whole, part)| {
-            let are_digits = whole.chars().chain(part.chars()).all(|letter| letter.is_ascii_digit());
-            are_digits && (1..=3).contains(&whole.len()) && !whole.starts_with('0') && part.len() == 3
-        })
-    };
-    (!value.starts_with('[') || value.contains(';')) && value.split(';').any(is_doubtful)
-}
-
-/// The parser takes the first two values of a longer list, which would misread decimal commas.
-fn has_long_pair(line: &str) -> bool {
-    let Some((key, value)) = line.split('#').next().and_then(|line| line.split_once('=')) else { return false };
-    let most = if key.trim() == "color" { 3 } else { 2 };
-    value.trim().starts_with('[')
-        && !value.contains('{')
-        && value.split(',').filter(|part| part.contains(|letter: char| letter.is_ascii_digit())).count() > most
-}
-
-/// One line as strict TOML.
-fn tidy(line: &str, has_begun: &mut bool) -> String {
-    // What stands between straight quotes is a name, and is left as it is.
-    let mut quote = None;
-    let straighten = |letter: char| match (quote, letter) {
-        (Some(open), _) => {
-            quote = (letter != open).then_some(open);
-            letter
-        }
-        (None, '"' | '\'') => *quote.insert(letter),
-        (None, '“' | '”' | '„') => '"',
-        (None, '‘' | '’') => '\'',
-        (None, '\u{a0}') => ' ',
-        (None, '\u{2212}') => '-',
-        _ => letter,
-    };
-    let line: String = line.chars().filter(|letter| !matches!(letter, '\u{feff}' | '\x1a')).map(straighten).collect();
-    if line.starts_with("```") {
-        return String::new();
-    }
-    let Some((key, value)) = line.split_once('=').filter(|(key, _)| !key.contains('#')) else {
-        *has_begun |= line.trim_start().starts_with('[')
-            || TOP_KEYS.iter().any(|key| line.trim_start().to_lowercase().starts_with(key));
-        return if !*has_begun {
-            String::new()
-        } else if line.contains(['"', '\'']) {
-            line
-        } else {
-            line.to_lowercase()
-        };
-    };
-    *has_begun = true;
-    let (key, value) = (key.to_lowercase(), value.trim());
-    if PATHS.iter().any(|name| key.trim().rsplit('.').next() == Some(name)) || value.contains('{') {
-        return format!("{key}= {}", value.replace("\\\\", "/").replace('\\', "/"));
-    }
-    let value = value.split('#').next().unwrap_or(value).trim().trim_end_matches(';').to_lowercase();
-    let has_decimal_commas = if value.starts_with('[') {
-        value.contains(';')
-    } else {
-        !value.starts_with(['"', '\'']) && !value.contains('.')
-    };
-    format!("{key}= {}", if has_decimal_commas { value.replace(',', ".").replace(';', ",") } else { value })
 }
 
 /// Adds the nearest known name to serde's message about an unknown one.
-fn explained(message: &str) -> String {
+fn explained(message: &str, is_about_points: bool) -> String {
     let mut names = message.split('`').skip(1).step_by(2);
     let (true, Some(unknown)) = (message.starts_with("unknown "), names.next()) else {
-        let hint = if message.contains("trailing") || message.contains("length") {
+        let hint = if is_about_points && message.starts_with("invalid ") {
+            ": write a point as [x, z], and several as [[x, z], [x, z]]"
+        } else if message.contains("trailing") || message.contains("length") {
             ": with decimal commas, put a semicolon between values"
         } else {
             ""

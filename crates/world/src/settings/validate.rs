@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 use std::ops::RangeInclusive;
 
-use crate::settings::{FORMAT, Foliage, Lamp, Layer, MaskChannel, REFINE_VERSION, SCATTER_VERSION};
+use crate::settings::{FORMAT, Foliage, Layer, MaskChannel, REFINE_VERSION, SCATTER_VERSION};
 use crate::{Art, Error, Settings};
 
 const ANY_HEIGHT: RangeInclusive<f32> = f32::NEG_INFINITY..=f32::INFINITY;
@@ -55,9 +55,18 @@ fn has_mask_for(channel: Option<MaskChannel>, mask: Option<&String>) -> Result<(
 impl Settings {
     /// Fails if any setting is out of range, or is for a newer version of Upland.
     pub fn check(&self) -> Result<(), Error> {
+        self.check_without_features()?;
+        self.features().try_for_each(|feature| Ok(feature.check()?))
+    }
+
+    /// A world checks its features as it adds them.
+    pub(crate) fn check_without_features(&self) -> Result<(), Error> {
         let (terrain, view, walker) = (&self.terrain, &self.view, &self.walker);
         Error::require_known("format", self.format, FORMAT)?;
         Error::require_known("refine_version", terrain.refine_version, REFINE_VERSION)?;
+        let features_version = terrain.features_version.unwrap_or(1);
+        Error::require_known("features_version", features_version, upland_features::VERSION)?;
+        require("features_version", features_version > 0, "1", 0)?;
         require("format", self.format > 0, "1", self.format)?;
         require("refine_version", terrain.refine_version > 0, "1", 0)?;
         for size in terrain.cell_size.iter().flat_map(|size| size.along_axes()) {
@@ -80,13 +89,7 @@ impl Settings {
         within("foliage", self.foliage.len(), 0..=64, "at most 64 tables")?;
         terrain.layers.iter().try_for_each(Layer::check)?;
         self.foliage.iter().try_for_each(Foliage::check)?;
-        for prop in &self.props {
-            require("model", !prop.model.is_empty(), "a glTF or GLB file", "missing")?;
-            finite("position", &prop.position).and(finite("lift", &[prop.lift])).and(finite("yaw", &[prop.yaw]))?;
-            within("scale", prop.scale, 0.0001..=10_000.0, "from 0.0001 to 10,000")?;
-        }
         within("lights", self.lights.len(), 0..=65_536, "at most 65,536 tables")?;
-        self.lights.iter().try_for_each(Lamp::check)?;
         if let Some(water) = &self.water {
             within("level", water.level, -1e6..=1e6, "within 1,000,000 m of zero")?;
             within("clarity", water.clarity, 0.01..=1000.0, "from 0.01 to 1000 m")?;
@@ -106,18 +109,6 @@ impl Settings {
         within("clouds", view.clouds, 0.0..=1.0, "from 0 to 1")?;
         within("wind", view.wind, 0.0..=4.0, "from 0 to 4")?;
         within("visibility", view.visibility.unwrap_or(1.0), 1.0..=1e9, "from 1 m to a billion")
-    }
-}
-
-impl Lamp {
-    fn check(&self) -> Result<(), Error> {
-        finite("position", &self.position)?;
-        finite("lift", &[self.lift])?;
-        within("intensity", self.intensity, 0.0..=10_000.0, "from 0 to 10,000, where 1 is a street lamp")?;
-        within("range", self.range, 0.1..=10_000.0, "from 0.1 to 10,000 m")?;
-        finite("yaw", &[self.yaw])?;
-        within("pitch", self.pitch, -90.0..=90.0, "from -90, straight down, to 90 degrees")?;
-        within("angle", self.angle, 1.0..=89.0, "from 1 to 89 degrees, between the cone's axis and its edge")
     }
 }
 

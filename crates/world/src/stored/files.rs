@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use upland_formats::{ModelFile, read_file, read_model, read_texture};
 use upland_mesh::{Image, Model};
@@ -24,9 +25,31 @@ pub(crate) struct Files {
     pub(crate) inputs: Vec<PathBuf>,
     pub(crate) outside: Vec<PathBuf>,
     pub(crate) warnings: Vec<String>,
+    /// The time and length of each file of the heightmap, as it was read. It is empty if they are not known.
+    pub(crate) heightmap_stamps: Vec<(SystemTime, u64)>,
 }
 
 impl Files {
+    /// One that has read nothing, and looks where this one does.
+    pub(crate) fn for_later(&self) -> Self {
+        Self { folder: self.folder.clone(), ..Self::default() }
+    }
+
+    /// Takes over a model that `other` has read, with any files that it may need.
+    pub(crate) fn take_model(&mut self, name: &str, other: &Self) {
+        self.models.extend(other.models.get_key_value(name).map(|(name, model)| (name.clone(), Arc::clone(model))));
+        self.used.extend(other.used.clone());
+    }
+
+    /// A file that was written after `began` may have been read either way, and leaves the stamps unknown.
+    pub(crate) fn stamp_heightmap(&mut self, paths: &[PathBuf], began: SystemTime) {
+        let stamp = |path: &PathBuf| {
+            let file = path.metadata().ok()?;
+            Some((file.modified().ok().filter(|&modified| modified <= began)?, file.len()))
+        };
+        self.heightmap_stamps = paths.iter().map(stamp).collect::<Option<_>>().unwrap_or_default();
+    }
+
     pub(crate) fn adopt(&mut self, role: &str, path: &Path) -> String {
         let name = format!("options/{role}");
         self.adopted.insert(name.clone(), path.into());

@@ -22,7 +22,7 @@ const MANIFEST: u64 = u64::MAX;
 const FIRST_FILE: u64 = 1 << 62;
 
 const MAX_SIDE: u32 = 65_537;
-const MAX_MANIFEST: u64 = 16 << 20;
+const MAX_MANIFEST: u64 = 256 << 20;
 
 /// Bytes of one file, and of all together.
 const MAX_FILE: u64 = 1 << 30;
@@ -50,7 +50,7 @@ struct Manifest {
 }
 
 impl World {
-    /// Writes one file with the heights, settings, and every file that they name. The same world
+    /// Writes one file with the heights, settings, features, and every file that they name. The same world
     /// gives the same bytes. `progress` is told the share that is done.
     ///
     /// Maps may have up to 65,537 samples a side before refining. Edits are left out: [save](Self::save_edits) them apart.
@@ -60,7 +60,12 @@ impl World {
     ///
     /// If the map or its files are too large, a tile cannot be loaded, or `path` is an input or cannot be written.
     pub fn pack(&self, path: impl AsRef<Path>, progress: &mut dyn FnMut(f64)) -> Result<(), Error> {
-        let (terrain, provenance, files) = (self.0.source.unedited(), self.provenance(), &self.0.files.used);
+        let terrain = self.0.source.unedited();
+        let provenance = self.provenance();
+        let later = self.0.document.later_files();
+        let files: BTreeMap<_, _> = later.used.clone().into_iter().chain(self.0.files.used.clone()).collect();
+        let inputs = [self.inputs(), &later.inputs].concat();
+        drop(later);
         let layout = terrain.layout();
         require_small(layout)?;
         if files.values().map(|bytes| bytes.len() as u64).sum::<u64>() > MAX_FILES {
@@ -70,7 +75,7 @@ impl World {
                 value: "more".into(),
             });
         }
-        write_atomically(path, self.inputs(), |out| {
+        write_atomically(path, &inputs, |out| {
             let mut writer = Writer { out, position: 0 };
             writer.put(&chunk::header(SIGNATURE, VERSION))?;
             let keys: Vec<TileKey> = (0..=layout.root().level).flat_map(|level| layout.tiles(level)).collect();
@@ -86,7 +91,7 @@ impl World {
             }
             let index = writer.put(index.as_flattened())?;
             let stored = (FIRST_FILE..)
-                .zip(files)
+                .zip(&files)
                 .map(|(label, (name, bytes))| Ok((name.clone(), writer.put(&chunk::encode(label, bytes)?)?)));
             let manifest = Manifest {
                 columns: layout.columns(),
@@ -102,6 +107,10 @@ impl World {
                 files: stored.collect::<Result<_, Error>>()?,
             };
             let manifest = toml::to_string(&manifest).map_err(std::io::Error::other)?;
+            if manifest.len() as u64 > MAX_MANIFEST {
+                let name = "the text of a pack's settings and features";
+                return Err(Error::Setting { name, expected: "at most 256 MiB", value: "more".into() });
+            }
             let position = writer.put(&chunk::encode(MANIFEST, manifest.as_bytes())?)?;
             writer.put(&position.to_le_bytes()).map(drop)
         })
@@ -110,9 +119,18 @@ impl World {
     /// Without those for reading the heightmap, which have done their work.
     fn packed_settings(&self) -> Settings {
         let TerrainSettings { refine, refine_version, color_map, layers, .. } = self.settings().terrain.clone();
+        let is_shaped = !self.features().is_wild(self.terrain().layout().area());
+        let features_version = is_shaped.then_some(upland_features::VERSION);
         Settings {
-            terrain: TerrainSettings { refine, refine_version, color_map, layers, ..TerrainSettings::default() },
-            ..self.settings().clone()
+            terrain: TerrainSettings {
+                refine,
+                refine_version,
+                features_version,
+                color_map,
+                layers,
+                ..TerrainSettings::default()
+            },
+            ..self.current_settings()
         }
     }
 }

@@ -1,0 +1,56 @@
+//! The features that a world starts with.
+
+use std::sync::{Arc, Mutex, RwLock};
+
+use upland_features::{Features, Operation};
+use upland_heightfield::{Shaping, Terrain};
+
+use super::changes::ChangeLog;
+use super::{Document, GroundLayers, State, areas};
+use crate::settings::parse::Listing;
+use crate::stored::files::Files;
+use crate::{Error, Settings};
+
+impl Document {
+    /// Lays the features of `settings` over the refined `ground`. Later ones find their models as `files` would.
+    pub(crate) fn open(
+        ground: &Terrain,
+        settings: &Settings,
+        listing: Option<&Listing>,
+        files: &Files,
+    ) -> Result<Self, Error> {
+        let bare = Shaping::new(&ground.unedited(), None);
+        let mut features = Features::new(bare.terrain(), settings.water.as_ref().map(|water| water.level));
+        let change =
+            features.apply(Operation::add_all(settings.features())).map_err(|error| match (error, listing) {
+                (upland_features::Error::Feature { id, fault }, Some(listing)) => {
+                    listing.feature_error(id.number() as usize - 1, fault.key(), &fault)
+                }
+                (upland_features::Error::Feature { fault, .. }, None) => fault.into(),
+                (error, _) => error.into(),
+            })?;
+        let layers = GroundLayers { strokes: None, features };
+        // Ground that nothing shapes takes no detour.
+        let shaper = (!change.ground_areas().is_empty()).then(|| Arc::new(layers.clone()) as _);
+        Ok(Self {
+            bare,
+            shaped: Shaping::new(ground, shaper),
+            state: RwLock::new(State { layers, log: ChangeLog::new() }),
+            writer: Mutex::default(),
+            later_files: Mutex::new(files.for_later()),
+        })
+    }
+}
+
+/// Fails if an area names a layer or a kind of foliage that `settings` lack.
+pub(crate) fn check_area_names(settings: &Settings, listing: Option<&Listing>) -> Result<(), Error> {
+    if settings.areas.is_empty() {
+        return Ok(());
+    }
+    settings.features().enumerate().try_for_each(|(number, feature)| {
+        areas::check_names(settings, &feature).map_err(|(key, error)| match listing {
+            Some(listing) => listing.feature_error(number, key, error),
+            None => error,
+        })
+    })
+}
