@@ -14,7 +14,7 @@ pub enum Thing {
     Body(BodyId),
     /// A fixture.
     Fixture(FixtureId),
-    /// A trunk or a boulder.
+    /// A trunk, a boulder, or one of the [structures](crate::Structures).
     Obstacle,
     /// The terrain.
     Ground,

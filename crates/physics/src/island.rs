@@ -8,12 +8,14 @@ use rapier3d::pipeline::PhysicsWorld;
 use rapier3d::prelude::*;
 use rustc_hash::FxHashMap;
 use slotmap::SlotMap;
+use upland_heightfield::WaterSurface;
 
 use crate::body::Tracked;
 use crate::convert::{local_pose, narrow, widen, world_pose};
 use crate::fixture::Fixtures;
 use crate::physics::GRAVITY;
 use crate::site::{Site, SiteKey};
+use crate::water::AllWater;
 use crate::{BodyId, FixtureId, Thing, Walker, WalkerId};
 
 /// Metres from the origin within which walkers are simulated too.
@@ -99,7 +101,7 @@ impl Island {
         bodies: &mut SlotMap<BodyId, Tracked>,
         walkers: &SlotMap<WalkerId, Walker>,
         fixtures: &Fixtures,
-        water: Option<f64>,
+        water: AllWater,
         seconds: f64,
     ) {
         self.follow_sites(bodies);
@@ -112,7 +114,8 @@ impl Island {
             let before = tracked.body.position();
             tracked.body.pose = world_pose(rigid.position(), self.origin);
             (tracked.body.velocity, tracked.body.spin) = (widen(rigid.linvel()), widen(rigid.angvel()));
-            if keep_above_ground(tracked, before) | water.is_some_and(|level| float(tracked, level, seconds)) {
+            let is_lifted = keep_above_ground(tracked, before);
+            if is_lifted | water.at(tracked.body.position()).is_some_and(|water| float(tracked, water, seconds)) {
                 rigid.set_position(local_pose(&tracked.body.pose, self.origin), true);
                 rigid.set_linvel(narrow(tracked.body.velocity), true);
             }
@@ -253,11 +256,13 @@ fn keep_above_ground(tracked: &mut Tracked, before: Point3<f64>) -> bool {
     is_buried
 }
 
-/// Buoys and slows a body by how much of its reach is under water. Returns whether any is.
-fn float(tracked: &mut Tracked, level: f64, seconds: f64) -> bool {
+/// Buoys a body, and drags it with the flow, by how much of its reach is under water. Returns whether any is.
+fn float(tracked: &mut Tracked, water: WaterSurface, seconds: f64) -> bool {
     let body = &mut tracked.body;
-    let sunk = ((level - body.pose.translation.y) / (2.0 * tracked.reach) + 0.5).clamp(0.0, 1.0);
+    let sunk = ((water.level - body.pose.translation.y) / (2.0 * tracked.reach) + 0.5).clamp(0.0, 1.0);
     body.velocity.y += GRAVITY * (WATER_DENSITY / body.density).min(4.0) * sunk * seconds;
-    body.velocity /= 1.0 + WATER_DRAG * sunk * seconds;
+    let flow = Vector3::new(water.flow[0], 0.0, water.flow[1]);
+    let drag = WATER_DRAG * sunk * seconds;
+    body.velocity = (body.velocity + flow * drag) / (1.0 + drag);
     sunk > 0.0
 }

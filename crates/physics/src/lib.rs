@@ -34,9 +34,11 @@ mod physics;
 mod regroup;
 mod shape;
 mod site;
+mod structures;
 mod surroundings;
 mod sweep;
 mod walker;
+mod water;
 
 pub use body::{Body, BodyId};
 pub use cast::Hit;
@@ -47,4 +49,5 @@ pub use fixture::FixtureId;
 pub use obstacle::Obstacle;
 pub use physics::Physics;
 pub use shape::Shape;
+pub use structures::Structures;
 pub use walker::{Walker, WalkerId};

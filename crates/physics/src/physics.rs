@@ -8,7 +8,7 @@ use rapier3d::parry::query::intersection_test;
 use rapier3d::parry::shape::SharedShape;
 use rayon::prelude::*;
 use slotmap::SlotMap;
-use upland_heightfield::{Placements, Terrain};
+use upland_heightfield::{Placements, Terrain, Waters};
 
 use crate::body::Tracked;
 use crate::convert::local_pose;
@@ -18,7 +18,10 @@ use crate::fixture::Fixtures;
 use crate::island::Island;
 use crate::regroup::{IslandId, REGROUPING_INTERVAL, regroup};
 use crate::site::Sites;
-use crate::{Body, BodyId, Error, Event, FixtureId, Obstacle, Shape, Thing, Walker, WalkerId, WalkerSettings};
+use crate::water::AllWater;
+use crate::{
+    Body, BodyId, Error, Event, FixtureId, Obstacle, Shape, Structures, Thing, Walker, WalkerId, WalkerSettings,
+};
 
 /// Metres a second, each second.
 pub(crate) const GRAVITY: f64 = 9.81;
@@ -35,6 +38,7 @@ const CROWD: usize = 256;
 pub struct Physics {
     /// The height of the water in which walkers swim and bodies float, if there is any.
     pub water_level: Option<f64>,
+    waters: Option<Arc<dyn Waters>>,
     pub(crate) sites: Sites,
     pub(crate) fixtures: Fixtures,
     pub(crate) walkers: SlotMap<WalkerId, Walker>,
@@ -51,6 +55,7 @@ impl Physics {
         let (fixtures, walkers, bodies, islands, events) = Default::default();
         Self {
             water_level: None,
+            waters: None,
             sites: Sites::new(terrain),
             fixtures,
             walkers,
@@ -69,6 +74,7 @@ impl Physics {
     /// Swaps the ground for another, bare one. Walkers, bodies and fixtures stay where they are.
     pub fn set_terrain(&mut self, terrain: Terrain) {
         self.sites = Sites::new(terrain);
+        self.waters = None;
         self.walkers.values_mut().for_each(|walker| walker.site = None);
         self.bodies.values_mut().for_each(|tracked| (tracked.site, tracked.home) = (None, None));
         self.islands.clear();
@@ -83,6 +89,16 @@ impl Physics {
     /// Makes trees or boulders solid.
     pub fn add_obstacles(&mut self, placements: Arc<dyn Placements>, obstacle: Obstacle) {
         self.sites.add_obstacles(placements, obstacle);
+    }
+
+    /// Makes buildings, bridges and the like solid.
+    pub fn add_structures(&mut self, structures: Arc<dyn Structures>) {
+        self.sites.add_structures(structures);
+    }
+
+    /// Sets the lakes and rivers, besides the [one level](Self::water_level). Their flow carries swimmers and bodies.
+    pub fn set_waters(&mut self, waters: Arc<dyn Waters>) {
+        self.waters = Some(waters);
     }
 
     /// Adds a walker on the ground at `[x, z]`, or at the nearest point of the map.
@@ -215,9 +231,10 @@ impl Physics {
     /// If `seconds` is out of range, or ground cannot be loaded.
     pub fn step(&mut self, seconds: f64) -> Result<(), Error> {
         require("a step", seconds, 1e-6..=LONGEST_STEP, "from 0.000001 to 0.1 s")?;
-        let (sites, fixtures, water) =
-            (&self.sites, &self.fixtures, self.water_level.filter(|level| level.is_finite()));
-        let step = |walker: &mut Walker| walker.step(sites, fixtures, water, seconds);
+        let sites = &self.sites;
+        let fixtures = &self.fixtures;
+        let water = AllWater { sea_level: self.water_level, inland: self.waters.as_deref() };
+        let step = |walker: &mut Walker| walker.step(sites, fixtures, water.at(walker.position()), seconds);
         if self.walkers.len() < CROWD {
             self.walkers.values_mut().try_for_each(step)?;
         } else {

@@ -14,6 +14,7 @@ use upland_stream::{Cache, Footprint};
 
 use crate::convert::narrow;
 use crate::obstacle::{Obstacle, Solid, can_be_solid};
+use crate::{Structures, structures};
 
 /// Metres across the smallest site. Its margin is a quarter of that.
 const SMALLEST: f64 = 16.0;
@@ -114,7 +115,9 @@ impl Site {
 
 impl Footprint for Site {
     fn bytes(&self) -> usize {
-        size_of::<Self>() + 10 * self.heights.heights().len() + 128 * self.obstacles.len()
+        let meshes = self.obstacles.iter().filter_map(|solid| solid.shape.as_trimesh());
+        let triangles: usize = meshes.map(|mesh| mesh.indices().len()).sum();
+        size_of::<Self>() + 10 * self.heights.heights().len() + 128 * self.obstacles.len() + 100 * triangles
     }
 }
 
@@ -123,16 +126,21 @@ impl Footprint for Site {
 pub(crate) struct Sites {
     pub(crate) terrain: Terrain,
     obstacles: Arc<Vec<(Arc<dyn Placements>, Obstacle)>>,
+    structures: Vec<Arc<dyn Structures>>,
     cache: Cache<(SiteKey, u64), Site, Error>,
 }
 
 impl Sites {
     pub(crate) fn new(terrain: Terrain) -> Self {
-        Self { terrain, obstacles: Arc::default(), cache: Cache::new(16 << 20) }
+        Self { terrain, obstacles: Arc::default(), structures: Vec::new(), cache: Cache::new(16 << 20) }
     }
 
     pub(crate) fn add_obstacles(&mut self, placements: Arc<dyn Placements>, obstacle: Obstacle) {
         Arc::make_mut(&mut self.obstacles).extend((obstacle.radius() > 0.0).then_some((placements, obstacle)));
+    }
+
+    pub(crate) fn add_structures(&mut self, structures: Arc<dyn Structures>) {
+        self.structures.push(structures);
     }
 
     pub(crate) fn set_budget(&self, bytes: usize) {
@@ -146,7 +154,8 @@ impl Sites {
     /// Grows whenever what a site is made from changes.
     fn revision(&self, key: SiteKey) -> u64 {
         let things = self.obstacles.iter().map(|(placements, _)| placements.revision(key.area()).wrapping_add(1));
-        things.fold(self.terrain.revision_in(key.area()), u64::wrapping_add)
+        let structures = self.structures.iter().map(|structures| structures.revision(key.area()).wrapping_add(1));
+        things.chain(structures).fold(self.terrain.revision_in(key.area()), u64::wrapping_add)
     }
 
     /// Makes `held` the current site for `key`. Returns whether it had to change.
@@ -200,6 +209,10 @@ impl Sites {
         for (placements, obstacle) in self.obstacles.iter() {
             placements.within(area.grown((placements.tallest() * obstacle.radius()).into()), 0, &mut found)?;
             obstacles.extend(found.drain(..).filter(can_be_solid).map(|thing| obstacle.solid(&thing, origin)));
+        }
+        for structures in &self.structures {
+            let shapes = structures.within(area)?;
+            obstacles.extend(shapes.iter().map(|(shape, position)| structures::solid(shape, *position, origin)));
         }
         let rises = |step: usize, metres: f64| {
             let pairs = region.heights().iter().zip(&region.heights()[step..]).enumerate();

@@ -58,6 +58,17 @@ pub(crate) struct Surroundings<'a> {
     solids: Vec<Neighbour<'a>>,
 }
 
+/// Metres from the feet to the middles of the body's lower and upper end.
+fn body_ends(settings: &WalkerSettings) -> [f64; 2] {
+    let top = settings.height - settings.radius;
+    [(settings.step_height + settings.radius).min(top), top]
+}
+
+fn body_middle(settings: &WalkerSettings) -> f64 {
+    let [bottom, top] = body_ends(settings);
+    top.midpoint(bottom)
+}
+
 impl<'a> Surroundings<'a> {
     pub(crate) fn new(
         site: &'a Site,
@@ -72,8 +83,13 @@ impl<'a> Surroundings<'a> {
         for solid in &site.obstacles {
             let offset = solid.pose.translation - local;
             if offset.x * offset.x + offset.z * offset.z < (solid.reach + reach as f32).powi(2) {
-                let role = if solid.bears_weight { Role::WallAndFloor } else { Role::Wall };
-                solids.push(Neighbour { collider: Collider::new(solid.pose, &*solid.shape.0), role, fixture: None });
+                let collider = Collider::new(solid.pose, &*solid.shape.0);
+                let role = match solid.bears_weight {
+                    true if collider.encloses(local + Vector::Y * body_middle(settings) as f32) => Role::Floor,
+                    true => Role::WallAndFloor,
+                    false => Role::Wall,
+                };
+                solids.push(Neighbour { collider, role, fixture: None });
             }
         }
         let near = fixtures.near(feet + Vector3::y() * settings.height / 2.0, reach + settings.height / 2.0);
@@ -172,9 +188,9 @@ impl<'a> Surroundings<'a> {
     }
 
     fn body(&self, feet: Point3<f64>) -> (Pose, Capsule) {
-        let WalkerSettings { height, radius, step_height, .. } = *self.settings;
-        let (top, bottom) = (height - radius, (step_height + radius).min(height - radius));
-        let middle = feet + Vector3::y() * top.midpoint(bottom) - self.site.origin;
+        let [bottom, top] = body_ends(self.settings);
+        let radius = self.settings.radius;
+        let middle = feet + Vector3::y() * body_middle(self.settings) - self.site.origin;
         (Pose::from_translation(narrow(middle)), Capsule::new_y(((top - bottom) / 2.0) as f32, radius as f32))
     }
 

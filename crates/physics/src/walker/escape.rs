@@ -5,6 +5,7 @@
 //! place has to be found, and a walker that is not caught moves as if none of this existed.
 
 use nalgebra::Point3;
+use upland_heightfield::WaterSurface;
 
 use super::Walker;
 use crate::fixture::Fixtures;
@@ -89,7 +90,7 @@ impl Walker {
         &mut self,
         sites: &Sites,
         fixtures: &Fixtures,
-        water: Option<f64>,
+        water: Option<WaterSurface>,
         seconds: f64,
     ) -> Result<(), Error> {
         let is_pushing = self.controls.forward.abs() > 0.0 || self.controls.right.abs() > 0.0;
@@ -116,7 +117,7 @@ impl Walker {
 
     /// Sends copies of the walker in eight directions, backwards first, on foot and then jumping.
     #[cold]
-    fn can_leave(&self, sites: &Sites, fixtures: &Fixtures, water: Option<f64>) -> Result<bool, Error> {
+    fn can_leave(&self, sites: &Sites, fixtures: &Fixtures, water: Option<WaterSurface>) -> Result<bool, Error> {
         let wish = self.controls.direction();
         let back = libm::atan2(wish.x, wish.y);
         for jump in [false, true] {

@@ -5,6 +5,7 @@ mod escape;
 use std::sync::Arc;
 
 use nalgebra::{Point3, Vector2, Vector3};
+use upland_heightfield::WaterSurface;
 
 use self::escape::Escape;
 use crate::error::require_finite;
@@ -139,16 +140,23 @@ impl Walker {
         &mut self,
         sites: &Sites,
         fixtures: &Fixtures,
-        water: Option<f64>,
+        water: Option<WaterSurface>,
         seconds: f64,
     ) -> Result<(), Error> {
         self.advance(sites, fixtures, water, seconds)?;
         self.free_if_wedged(sites, fixtures, water, seconds)
     }
 
-    fn advance(&mut self, sites: &Sites, fixtures: &Fixtures, water: Option<f64>, seconds: f64) -> Result<(), Error> {
-        let depth = water.map_or(0.0, |level| (level - self.position.y) / (DRAUGHT * self.settings.height));
-        self.steer(1.0 - (1.0 - SWIMMING_SPEED) * depth.clamp(0.0, 1.0), seconds);
+    fn advance(
+        &mut self,
+        sites: &Sites,
+        fixtures: &Fixtures,
+        water: Option<WaterSurface>,
+        seconds: f64,
+    ) -> Result<(), Error> {
+        let depth = water.map_or(0.0, |water| (water.level - self.position.y) / (DRAUGHT * self.settings.height));
+        let current = water.filter(|_| self.is_swimming()).map_or([0.0; 2], |water| water.flow);
+        self.steer(1.0 - (1.0 - SWIMMING_SPEED) * depth.clamp(0.0, 1.0), current.into(), seconds);
         let parts = (self.velocity.xz().norm() * seconds / LONGEST_MOVE) as u32 + 1;
         let (extent, mut held) = (sites.terrain.layout().extent(), self.site.take());
         for _ in 0..parts {
@@ -176,9 +184,10 @@ impl Walker {
     }
 
     /// Sets the velocity for this step. On firm ground it is the speed along the surface.
-    fn steer(&mut self, pace: f64, seconds: f64) {
+    fn steer(&mut self, pace: f64, current: Vector2<f64>, seconds: f64) {
         let WalkerSettings { walk_speed, run_speed, jump_height, .. } = self.settings;
         let mut wish = self.controls.direction() * (pace * if self.controls.run { run_speed } else { walk_speed });
+        wish += current;
         let (mut level, mut rate) = (self.velocity.xz(), if self.is_grounded() { GRIP } else { DRIFT });
         if let Support::Steep(gradient) = self.support {
             // Gravity rules along the fall line. The walker steers only across it.
@@ -306,7 +315,13 @@ impl Walker {
         gone
     }
 
-    fn move_up_or_down(&mut self, around: &Surroundings, footing: Option<Footing>, water: Option<f64>, seconds: f64) {
+    fn move_up_or_down(
+        &mut self,
+        around: &Surroundings,
+        footing: Option<Footing>,
+        water: Option<WaterSurface>,
+        seconds: f64,
+    ) {
         let (before, mut rise) = (self.position.y, (self.velocity.y - GRAVITY * seconds / 2.0) * seconds);
         self.velocity.y = (self.velocity.y - GRAVITY * seconds).max(-FASTEST_FALL);
         if let Some((share, _)) = (rise > 0.0)
@@ -324,7 +339,7 @@ impl Walker {
             _ => 0.0,
         };
         let afloat = water
-            .map(|level| level - DRAUGHT * self.settings.height)
+            .map(|water| water.level - DRAUGHT * self.settings.height)
             .filter(|&afloat| footing.is_none_or(|footing| footing.height < afloat));
         (self.position.y, self.support) = match (afloat.filter(|&afloat| before + rise <= afloat), footing) {
             // A diver bobs up.
