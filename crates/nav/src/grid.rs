@@ -7,25 +7,32 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use upland_heightfield::{Area, Error, Placements, TILE_CELLS, Terrain};
 
-use crate::Traveller;
+use crate::{RouteLayer, Squares, Traveller};
 
 /// Squares along a block: one bit of a word each.
 pub(crate) const BLOCK: i32 = 64;
 
-/// Blocks kept between searches: 8 MiB.
+/// Blocks kept between searches: 16 MiB.
 const MOST_KEPT: usize = 16_384;
 
 /// A square's column and row.
 pub(crate) type Square = [i32; 2];
 
-/// A word for each row, with a bit set for each closed square.
-pub(crate) type Block = [u64; BLOCK as usize];
+/// A word for each row, with a bit for each square.
+type Bits = [u64; BLOCK as usize];
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Block {
+    pub(crate) closed: Bits,
+    pub(crate) paved: Bits,
+}
 
 pub(crate) struct Grid {
     pub(crate) terrain: Terrain,
     traveller: Traveller,
     /// With their radius, as a share of their height.
     obstacles: Vec<(Arc<dyn Placements>, f32)>,
+    layers: Vec<Arc<dyn RouteLayer>>,
     /// Metres along a square.
     size: [f64; 2],
     blocks: FxHashMap<Square, (u64, Box<Block>)>,
@@ -35,12 +42,25 @@ impl Grid {
     pub(crate) fn new(terrain: Terrain, traveller: Traveller) -> Self {
         // A power of two times the cell, from 1 to 2 m, so that squares line up with cells.
         let size = terrain.layout().cell_size().map(|cell| cell * (2.0 / cell).log2().floor().exp2());
-        Self { terrain, traveller, obstacles: Vec::new(), size, blocks: FxHashMap::default() }
+        Self { terrain, traveller, obstacles: Vec::new(), layers: Vec::new(), size, blocks: FxHashMap::default() }
     }
 
     pub(crate) fn avoid(&mut self, placements: Arc<dyn Placements>, radius: f32) {
         self.obstacles.extend((radius > 0.0).then_some((placements, radius.min(10.0))));
         self.blocks.clear();
+    }
+
+    pub(crate) fn add_layer(&mut self, layer: Arc<dyn RouteLayer>) {
+        self.layers.push(layer);
+        self.blocks.clear();
+    }
+
+    pub(crate) fn has_roads_in(&self, area: Area) -> bool {
+        self.layers.iter().any(|layer| layer.has_roads_in(area))
+    }
+
+    pub(crate) fn guide(&self, square: Square) -> Option<[f64; 2]> {
+        self.layers.iter().find_map(|layer| layer.guide(self.middle(square), self.size))
     }
 
     pub(crate) fn size(&self) -> [f64; 2] {
@@ -62,14 +82,20 @@ impl Grid {
         let revision = self.obstacles.iter().fold(self.terrain.revision_in(area), |sum, (things, _)| {
             sum.wrapping_add(things.revision(area.grown(16.0)))
         });
+        let revision = self.layers.iter().fold(revision, |sum, layer| sum.wrapping_add(layer.revision(area)));
         if let Some((_, block)) = self.blocks.get(&at).filter(|(kept, _)| *kept == revision) {
             return Ok(**block);
         }
-        let mut block = self.off_map(area);
-        if block != [u64::MAX; _] {
-            self.close_bad_ground(area, &mut block)?;
-            self.close_obstacles(area, &mut block)?;
+        let off_map = self.off_map(area);
+        let block = Block { closed: off_map, paved: [0; _] };
+        let mut squares = Squares { area, size: self.size, radius: self.traveller.radius, block };
+        if off_map != [u64::MAX; _] {
+            self.close_bad_ground(area, &mut squares.block.closed)?;
+            self.layers.iter().try_for_each(|layer| layer.mark(&mut squares))?;
+            self.close_obstacles(&mut squares)?;
+            squares.block.closed.iter_mut().zip(off_map).for_each(|(closed, off_map)| *closed |= off_map);
         }
+        let block = squares.block;
         if self.blocks.len() >= MOST_KEPT {
             self.blocks.clear();
         }
@@ -77,7 +103,7 @@ impl Grid {
         Ok(block)
     }
 
-    fn off_map(&self, area: Area) -> Block {
+    fn off_map(&self, area: Area) -> Bits {
         let extent = self.terrain.layout().extent();
         let is_off = |axis: usize, at: usize| {
             !(0.0..=extent[axis]).contains(&(area.min[axis] + (at as f64 + 0.5) * self.size[axis]))
@@ -86,13 +112,11 @@ impl Grid {
         std::array::from_fn(|row| if is_off(1, row) { u64::MAX } else { columns })
     }
 
-    /// The squares of a block that a stretch of one axis overlaps.
-    fn span(&self, area: Area, axis: usize, [from, to]: [f64; 2]) -> std::ops::Range<usize> {
-        let squares = |at: f64| (at - area.min[axis]) / self.size[axis];
-        (squares(from) + 1e-6) as usize..((squares(to) + (1.0 - 1e-6)) as usize).min(BLOCK as usize)
+    fn span(&self, area: Area, axis: usize, stretch: [f64; 2]) -> std::ops::Range<usize> {
+        span(area.min[axis], self.size[axis], stretch)
     }
 
-    fn close_bad_ground(&self, area: Area, block: &mut Block) -> Result<(), Error> {
+    fn close_bad_ground(&self, area: Area, block: &mut Bits) -> Result<(), Error> {
         let (layout, limit) = (self.terrain.layout(), self.traveller.max_slope.tan().powi(2) as f32);
         let ([per_x, per_z], wettest) = (
             layout.cell_size().map(|cell| cell.recip() as f32),
@@ -130,7 +154,8 @@ impl Grid {
         Ok(())
     }
 
-    fn close_obstacles(&self, area: Area, block: &mut Block) -> Result<(), Error> {
+    fn close_obstacles(&self, squares: &mut Squares) -> Result<(), Error> {
+        let area = squares.area;
         let mut things = Vec::new();
         for (placements, radius) in &self.obstacles {
             placements.within(
@@ -140,15 +165,19 @@ impl Grid {
             )?;
             for thing in things.drain(..) {
                 let reach = f64::from(thing.height * radius) + self.traveller.radius;
-                let columns = bits(self.span(area, 0, [thing.position.x - reach, thing.position.x + reach]));
-                self.span(area, 1, [thing.position.z - reach, thing.position.z + reach])
-                    .for_each(|row| block[row] |= columns);
+                squares.close(Area::around(thing.position.x, thing.position.z, reach));
             }
         }
         Ok(())
     }
 }
 
-fn bits(range: std::ops::Range<usize>) -> u64 {
+/// The squares of `size`, in a block that begins at `start`, that a stretch of the same axis overlaps.
+pub(crate) fn span(start: f64, size: f64, [from, to]: [f64; 2]) -> std::ops::Range<usize> {
+    let squares = |at: f64| (at - start) / size;
+    (squares(from) + 1e-6) as usize..((squares(to) + (1.0 - 1e-6)) as usize).min(BLOCK as usize)
+}
+
+pub(crate) fn bits(range: std::ops::Range<usize>) -> u64 {
     if range.is_empty() { 0 } else { u64::MAX >> (64 - range.len()) << range.start }
 }

@@ -15,11 +15,13 @@
 //! ```
 
 mod grid;
+mod layer;
 mod navigator;
 mod route;
 mod search;
 mod sight;
 
+pub use layer::{Going, RouteLayer, Squares};
 pub use navigator::{Navigator, Traveller};
 pub use route::Route;
 pub use sight::in_sight;

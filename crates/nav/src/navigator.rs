@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use upland_heightfield::{Error, Placements, Terrain};
 
-use crate::Route;
 use crate::grid::{Grid, Square};
 use crate::search::Search;
+use crate::{Route, RouteLayer};
 
 /// Metres from an end of a route within which open ground is looked for.
 const LEEWAY: f64 = 4.0;
@@ -50,6 +50,11 @@ impl Navigator {
         self.0.avoid(placements, radius);
     }
 
+    /// Lets routes know of roads, which they prefer, and of bridges, water and walls.
+    pub fn add_layer(&mut self, layer: Arc<dyn RouteLayer>) {
+        self.0.add_layer(layer);
+    }
+
     /// A short route between two `[x, z]` points. An end that is not on open ground moves up to 4 m
     /// to some. `None` if there is no way, or none within 8 million squares of 1 to 2 m.
     pub fn route(&mut self, from: [f64; 2], to: [f64; 2]) -> Result<Option<Route>, Error> {
@@ -60,11 +65,21 @@ impl Navigator {
             return Ok(None);
         };
         let Some(path) = search.path(start, goal)? else { return Ok(None) };
-        let turns = search.straighten(&path)?;
-        let end = if self.0.square_at(to) == goal { to } else { self.0.middle(goal) };
-        Ok(Some(Route::new(
-            [from].into_iter().chain(turns.into_iter().map(|square| self.0.middle(square))).chain([end]).collect(),
-        )))
+        let mut points = vec![from];
+        let mut unguided = 0;
+        for at in 0..=path.len() {
+            let guided = path.get(at).and_then(|&square| search.grid.guide(square));
+            if guided.is_some() || at == path.len() {
+                if unguided < at {
+                    let turns = search.straighten(&path[unguided..at])?;
+                    points.extend(turns.into_iter().map(|square| search.grid.middle(square)));
+                }
+                points.extend(guided);
+                unguided = at + 1;
+            }
+        }
+        points.push(if self.0.square_at(to) == goal { to } else { self.0.middle(goal) });
+        Ok(Some(Route::new(points)))
     }
 
     /// The nearest open ground to an `[x, z]` point, within `reach` metres (at most 500).
