@@ -6,10 +6,13 @@ use std::path::Path;
 use nalgebra::{Isometry3, Point3, UnitQuaternion, Vector3};
 use upland_heightfield::{Edit, History, Terrain};
 use upland_physics::{Controls, FixtureId, Physics, Thing, Walker, WalkerId};
+use upland_world::features::FeatureId;
 use upland_world::{Start, World};
 
+use crate::props::Props;
 use crate::solids::{furnish, walker_settings};
-use crate::{Deed, Error, Input, Outcome, Recording, TICK};
+use crate::visits::Visits;
+use crate::{Deed, Error, Input, Outcome, Recording, TICK, Visit};
 
 /// Metres. A longer move in one tick is a jump to a new place, and is not blended.
 const TELEPORT: f64 = 10.0;
@@ -35,7 +38,8 @@ pub struct Simulation {
     physics: Physics,
     player: WalkerId,
     start: Start,
-    props: Vec<FixtureId>,
+    props: Props,
+    visits: Visits,
     history: History,
     /// For each edit in force, the revision at which it last came into force.
     edit_revisions: Vec<u64>,
@@ -49,21 +53,23 @@ impl Simulation {
     /// With the player at the world's start.
     pub fn new(world: World) -> Result<Self, Error> {
         let (start, mut physics) = (world.start()?, Physics::new(world.terrain().clone()));
-        let props = furnish(&mut physics, &world)?;
+        furnish(&mut physics, &world);
         let player = physics.add_walker([start.x, start.z], walker_settings(&world))?;
-        Ok(Self {
+        let mut sim = Self {
             world,
             physics,
             player,
             start,
-            props,
+            props: Props::default(),
+            visits: Visits::default(),
             history: History::default(),
             edit_revisions: Vec::new(),
             edits_revision: 0,
             ticks: 0,
             recording: None,
             poses_before: HashMap::new(),
-        })
+        };
+        sim.follow_world().map(|()| sim)
     }
 
     /// The world.
@@ -90,13 +96,30 @@ impl Simulation {
         for region in self.history.regions() {
             history.apply_region(world.terrain(), region.clone())?;
         }
-        for prop in std::mem::replace(&mut self.props, furnish(&mut self.physics, &world)?) {
-            // The game may have removed it already.
-            _ = self.physics.remove(Thing::Fixture(prop));
-        }
+        let mut props = Props::default();
+        let update = props.prepare(&world)?;
+        furnish(&mut self.physics, &world);
+        update.into_iter().try_for_each(|update| props.apply(update, &mut self.physics))?;
+        std::mem::replace(&mut self.props, props).remove_all(&mut self.physics);
         self.physics.walker_mut(self.player)?.set_settings(walker_settings(&world))?;
         (self.world, self.history) = (world, history);
         Ok(())
+    }
+
+    /// Moves the fixtures of the props that the world's [operations](World::apply) have changed. Each tick begins with
+    /// this, so only a cast made before the next one needs it. Everything else follows at once.
+    pub fn follow_world(&mut self) -> Result<(), Error> {
+        self.props.prepare(&self.world)?.map_or(Ok(()), |update| self.props.apply(update, &mut self.physics))
+    }
+
+    /// The prop or the row of the world that a fixture stands for, if any.
+    pub fn feature_of(&self, fixture: FixtureId) -> Option<FeatureId> {
+        self.props.owner(fixture)
+    }
+
+    /// Who entered and left the world's trigger areas in the last tick.
+    pub fn visits(&self) -> &[Visit] {
+        &self.visits.latest
     }
 
     /// Walkers, bodies, casts and events.
@@ -229,7 +252,9 @@ impl Simulation {
             let player = self.physics.walker_mut(self.player)?;
             player.controls = recording.push_tick(player.controls);
         }
+        self.follow_world()?;
         self.physics.step(TICK)?;
+        self.visits.update(&self.world.features(), &self.physics);
         self.ticks += 1;
         Ok(())
     }
