@@ -24,7 +24,9 @@ mod scenery;
 mod shaded;
 mod style;
 mod sunlight;
+mod surfaces;
 
 pub use error::Error;
 pub use scenery::Scenery;
 pub use style::Style;
+pub use surfaces::{Surface, Surfaces};

@@ -68,6 +68,7 @@ impl Painter for GroundPainter {
             (tile.layout().cell_size().map(|cell| cell * f64::from(1u32 << level)), tile.layout().extent());
         let sampling = Sampling { first: tile.area().min, spacing, size, heights: &heights, steepness: &steepness };
         let cover = self.world.tree_cover(&sampling);
+        let painted = self.world.painted_layers(&sampling);
 
         let noise = Noise::new(self.world.settings().seed).variant(1000);
         let noises = [0, 1].map(|which| {
@@ -106,6 +107,7 @@ impl Painter for GroundPainter {
                 weights(&self.rules, &spot),
                 noise.draws([(x / spacing[0] + 0.5) as i64, (z / spacing[1] + 0.5) as i64])[0] * 2.0 - 1.0,
             );
+            let weights = painted.get(at).map_or(weights, |painted| painted.over(weights));
             let mut color = self.color(&weights, &spot, grain) * (1.0 + 0.55 * grain * crowns * cover[at]);
             if let Some([red, green, blue, alpha]) = color_map.map(|image| image.sample(spot.uv)) {
                 color = color.lerp(&Vector3::new(red, green, blue), alpha);
