@@ -47,7 +47,7 @@ pub use studio::{FrameReport, Studio, offscreen_renderer};
 pub use {
     egui, nalgebra, upland_formats as formats, upland_heightfield as heightfield, upland_look as look,
     upland_mesh as mesh, upland_nav as nav, upland_physics as physics, upland_render as render, upland_scene as scene,
-    upland_sim as sim, upland_world as world,
+    upland_sim as sim, upland_structures as structures, upland_world as world,
 };
 
 /// What most games need.

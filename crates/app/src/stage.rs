@@ -239,6 +239,12 @@ impl Stage {
     /// Keeps the camera. On an error the old world stays.
     pub(crate) fn set_world(&mut self, world: World) -> Result<(), Error> {
         let old = self.sim.world().clone();
+        // A game may read props and lights from the settings, which operations leave as they were.
+        let lists_the_same =
+            old.settings().props == world.settings().props && old.settings().lights == world.settings().lights;
+        if lists_the_same && old.settings() != world.settings() && old.update_to(&world)?.is_some() {
+            return Ok(());
+        }
         self.studio.set_world(&world)?;
         self.sim.set_world(world).or_else(|error| self.studio.set_world(&old).and(Err(error.into())))
     }
