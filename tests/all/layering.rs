@@ -36,7 +36,17 @@ fn each_crate_keeps_to_its_job() {
     let metadata: Value = serde_json::from_slice(&output.stdout).unwrap();
     let packages = metadata["packages"].as_array().unwrap();
     let rules: [(&[&str], &[&[&str]]); _] = [
-        (&["upland-heightfield", "upland-mesh", "upland-scene", "upland-nav"], &[&GL, &WINDOW, &PHYSICS, &FILES]),
+        (
+            &[
+                "upland-heightfield",
+                "upland-mesh",
+                "upland-scene",
+                "upland-nav",
+                "upland-features",
+                "upland-structures",
+            ],
+            &[&GL, &WINDOW, &PHYSICS, &FILES],
+        ),
         (&["upland-formats", "upland-world", "upland-look"], &[&GL, &WINDOW, &PHYSICS]),
         (&["upland-physics"], &[&GL, &WINDOW, &FILES]),
         (&["upland-sim"], &[&GL, &WINDOW]),

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, Parser, Subcommand, ValueEnum};
 use upland_app::Pose;
 
 use crate::options::{WorldOptions, numbers, size};
@@ -77,6 +77,12 @@ pub(crate) struct Probe {
     /// Read `x,y,z,dx,dy,dz` lines instead, and print where each ray meets the terrain
     #[arg(long)]
     pub(crate) rays: bool,
+    /// Add the columns `water`, the level of its surface, and `surface`, the road or the layer underfoot
+    #[arg(long, conflicts_with = "rays")]
+    pub(crate) details: bool,
+    /// Changes to the ground, as a walk saved them
+    #[arg(long, value_name = "FILE")]
+    pub(crate) edits: Option<PathBuf>,
     #[command(flatten)]
     pub(crate) world: WorldOptions,
 }
@@ -150,6 +156,9 @@ pub(crate) struct Export {
     /// The most that a mesh may stray from the ground, anywhere
     #[arg(long, value_name = "METRES", default_value_t = 1.0, allow_hyphen_values = true, value_parser = |text: &str| within(text, 0.0, 1e6))]
     pub(crate) max_error: f64,
+    /// Leave roads, water, buildings, rows and props out of a mesh
+    #[arg(long)]
+    pub(crate) ground_only: bool,
     #[command(flatten)]
     pub(crate) world: WorldOptions,
 }
@@ -159,12 +168,23 @@ pub(crate) struct New {
     /// The folder to make
     #[arg(value_name = "DIR")]
     pub(crate) folder: PathBuf,
-    /// Each gives another island
+    /// What to make
+    #[arg(long, value_enum, ignore_case = true, default_value_t = Template::Island)]
+    pub(crate) template: Template,
+    /// Each gives another island, or other hills
     #[arg(long, value_name = "N", default_value_t = 1, allow_hyphen_values = true, value_parser = clap::value_parser!(i64).range(i64::from(i32::MIN)..=i64::from(u32::MAX)))]
     pub(crate) seed: i64,
-    /// Along each side, 4 m apart
+    /// Along each side. An island's are 4 m apart, and the valley is 2 km across
     #[arg(long, value_name = "SAMPLES", default_value_t = 1025, allow_hyphen_values = true, value_parser = clap::value_parser!(u32).range(33..=8193))]
     pub(crate) size: u32,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(crate) enum Template {
+    /// A wild island
+    Island,
+    /// Roads, bridges, a river, a lake and a hamlet
+    Valley,
 }
 
 pub(crate) fn pose([x, y, z, yaw, pitch]: [f64; 5]) -> Pose {

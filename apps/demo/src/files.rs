@@ -6,10 +6,11 @@ use upland_app::formats::{HeightFormat, write_atomically, write_glb, write_heigh
 use upland_app::heightfield::History;
 use upland_app::mesh::{Effort, Loading, Model, Part, simplify_terrain};
 use upland_app::sim::Outcome;
-use upland_app::world::{World, create_folder};
+use upland_app::world::{self, World, create_folder_from};
 use upland_app::{Pose, Studio, offscreen_renderer};
 
-use crate::arguments::{Export, New, Pack, Shot};
+use crate::arguments::{Export, New, Pack, Shot, Template};
+use crate::export::{feature_parts, joined};
 use crate::options::{WorldOptions, wrong_call};
 use crate::progress::Progress;
 use crate::say;
@@ -68,13 +69,19 @@ pub(crate) fn export(export: &Export) -> Outcome {
         Some(format) => export_heights(&world, path, format),
         None => {
             let mesh = simplify_terrain(world.terrain(), export.max_error as f32, Effort::Thorough)?;
-            let summary = format!("{} triangles, within {} m", mesh.triangles().len(), export.max_error);
-            write_atomically(path, world.inputs(), |out| {
-                if extension == "obj" {
-                    write_obj(&mesh, out)
-                } else {
-                    write_glb(&Model::new(vec![Part::new(mesh)]), out)
-                }
+            let mut summary = format!("{} triangles, within {} m", mesh.triangles().len(), export.max_error);
+            let mut parts = vec![Part::new(mesh)];
+            if !export.ground_only && !world.features().is_empty() {
+                parts.extend(feature_parts(&world)?);
+                let count: usize = parts[1..].iter().map(|part| part.geometry.triangles().len()).sum();
+                summary += &format!(", and {count} of features");
+            }
+            write_atomically(path, world.inputs(), |out| -> Outcome {
+                Ok(match (&*extension, &parts[..]) {
+                    ("obj", [ground]) => write_obj(&ground.geometry, out),
+                    ("obj", _) => write_obj(&joined(parts.iter().map(|part| &*part.geometry))?, out),
+                    _ => write_glb(&Model::new(parts.clone()), out),
+                }?)
             })?;
             Ok(summary)
         }
@@ -101,7 +108,11 @@ fn export_heights(world: &World, path: &Path, format: HeightFormat) -> Outcome<S
 }
 
 pub(crate) fn create(new: &New) -> Outcome {
-    Progress::during("Generating", |_| create_folder(&new.folder, new.seed as u32, new.size))?;
+    let template = match new.template {
+        Template::Island => world::Template::Island,
+        Template::Valley => world::Template::Valley,
+    };
+    Progress::during("Generating", |_| create_folder_from(&new.folder, template, new.seed as u32, new.size))?;
     say(format_args!("Made {0}. Walk in it with `upland {0}`", new.folder.display()));
     Ok(())
 }

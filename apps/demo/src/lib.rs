@@ -2,6 +2,7 @@
 
 mod arguments;
 mod bench;
+mod export;
 mod files;
 mod info;
 mod options;

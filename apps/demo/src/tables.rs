@@ -3,7 +3,8 @@
 use std::io::{BufReader, BufWriter, IsTerminal, Write};
 
 use upland_app::formats::{Column, TableReader};
-use upland_app::heightfield::Ray;
+use upland_app::heightfield::{History, Ray};
+use upland_app::look::Surfaces;
 use upland_app::sim::{Outcome, Recording, Simulation};
 
 use crate::arguments::{Probe, Replay};
@@ -11,6 +12,7 @@ use crate::progress::Progress;
 
 pub(crate) fn probe(probe: &Probe) -> Outcome {
     let world = probe.world.open()?;
+    probe.edits.iter().try_for_each(|path| world.load_edits(path, &mut History::default()))?;
     if probe.rays {
         let columns = [&["x"], &["y"], &["z"], &["dx"], &["dy"], &["dz"]].map(|names| Column::required(names));
         return answer(columns, "distance,x,y,z", |[x, y, z, dx, dy, dz], out| {
@@ -22,12 +24,29 @@ pub(crate) fn probe(probe: &Probe) -> Outcome {
             }?)
         });
     }
-    answer([Column::required(&["x"]), Column::required(&["z"])], "x,z,height,slope_deg", |[x, z], out| {
-        Ok(match world.terrain().ground_at(x, z)? {
-            Some(ground) => writeln!(out, "{x:.6},{z:.6},{:.6},{:.4}", ground.height, ground.slope().to_degrees()),
-            None => writeln!(out, "{x:.6},{z:.6},,"),
-        }?)
+    let mut surfaces = probe.details.then(|| Surfaces::new(&world)).transpose()?;
+    let header = if probe.details { "x,z,height,slope_deg,water,surface" } else { "x,z,height,slope_deg" };
+    answer([Column::required(&["x"]), Column::required(&["z"])], header, |[x, z], out| {
+        match world.terrain().ground_at(x, z)? {
+            Some(ground) => write!(out, "{x:.6},{z:.6},{:.6},{:.4}", ground.height, ground.slope().to_degrees())?,
+            None => write!(out, "{x:.6},{z:.6},,")?,
+        }
+        if let Some(surfaces) = &mut surfaces {
+            let water = world.water_at(x, z)?.map(|water| format!("{:.6}", water.level));
+            let surface = surfaces.at(x, z)?.map(|surface| text_field(&surface.name(&world)));
+            write!(out, ",{},{}", water.unwrap_or_default(), surface.unwrap_or_default())?;
+        }
+        Ok(writeln!(out)?)
     })
+}
+
+/// A name as one field of CSV, which a spreadsheet will not take for a formula.
+fn text_field(name: &str) -> String {
+    let guard = if name.starts_with(['=', '+', '-', '@', '\t', '\r']) { "'" } else { "" };
+    match name.contains([',', ';', '"', '\n', '\r', '\t']) {
+        true => format!("\"{guard}{}\"", name.replace('"', "\"\"")),
+        false => format!("{guard}{name}"),
+    }
 }
 
 /// Answers each line as it comes, so that another program can hold a conversation.
