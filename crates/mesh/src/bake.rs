@@ -2,7 +2,7 @@
 
 use nalgebra::Vector2;
 
-use crate::{Image, Model, Opacity, Part, Vertex, Wrap};
+use crate::{Channels, Image, Model, Opacity, Part, Vertex};
 
 /// Samples along each side of a pixel.
 const SAMPLES: u32 = 2;
@@ -33,10 +33,9 @@ impl Model {
                 Opacity::Blend => 0.5,
             };
             let texture = part.texture.as_ref().and_then(|image| {
-                image
-                    .mipmaps(Some(threshold))
-                    .into_iter()
-                    .find(|level| level.width().max(level.height()) <= TEXTURE_SIDE)
+                let channels = if threshold > 0.0 { image.channels() } else { Channels::Rgb };
+                let levels = Image::clone(image).with_channels(channels).mipmaps(Some(threshold));
+                levels.into_iter().find(|level| level.width().max(level.height()) <= TEXTURE_SIDE)
             });
             for corners in part.geometry.triangles() {
                 let corners = corners.map(|at| part.geometry.vertices()[at as usize]);
@@ -45,7 +44,11 @@ impl Model {
                 });
             }
         }
-        Image::from_fn(size[0], size[1], |x, y| canvas.colors[(y * size[0] + x) as usize]).resized(width, height)
+        let coverage = canvas.colors.iter().filter(|color| color[3] > 0).count() as f32 / count as f32;
+        let samples = Image::from_fn(size[0], size[1], |x, y| canvas.colors[(y * size[0] + x) as usize]);
+        let mut card = samples.resized(width, height);
+        card.keep_coverage(coverage, 0.5);
+        card
     }
 }
 
@@ -83,16 +86,9 @@ fn shade(
     corners: &[Vertex; 3],
     weights: [f32; 3],
 ) -> Option<[u8; 4]> {
-    let texel = texture.map_or([255; 4], |image| {
-        let [u, v] =
-            [0, 1].map(|axis| match (blend(weights, corners.map(|corner| corner.uv[axis])), part.wrap[axis]) {
-                (at, Wrap::Clamp) => at,
-                (at, Wrap::Repeat) => at.rem_euclid(1.0),
-                (at, Wrap::Mirror) => 1.0 - (at.rem_euclid(2.0) - 1.0).abs(),
-            });
-        image.pixel((u * image.width() as f32) as u32, (v * image.height() as f32) as u32)
+    let texel = texture.map_or([1.0; 4], |image| {
+        image.sample([0, 1].map(|axis| part.wrap[axis].apply(blend(weights, corners.map(|corner| corner.uv[axis])))))
     });
-    let channel =
-        |at: usize| blend(weights, corners.map(|corner| corner.color[at].into())) * f32::from(texel[at]) / 255.0 + 0.5;
+    let channel = |at: usize| blend(weights, corners.map(|corner| corner.color[at].into())) * texel[at] + 0.5;
     (channel(3) >= threshold * 255.0).then(|| [channel(0) as u8, channel(1) as u8, channel(2) as u8, 255])
 }

@@ -1,11 +1,9 @@
-//! Triangles in plain buffers, and models made of them.
-
-use std::sync::Arc;
+//! Triangles in plain buffers.
 
 use bytemuck::{Pod, Zeroable};
 use nalgebra::{Matrix4, Point3, Vector3};
 
-use crate::{Bounds, Error, Image};
+use crate::{Bounds, Error};
 
 /// A corner of a triangle, laid out as a GPU takes it.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
@@ -49,6 +47,7 @@ impl Vertex {
 pub struct Geometry {
     vertices: Vec<Vertex>,
     triangles: Vec<[u32; 3]>,
+    second_uvs: Vec<[f32; 2]>,
     bounds: Option<Bounds>,
 }
 
@@ -66,7 +65,19 @@ impl Geometry {
 
     pub(crate) fn trusted(vertices: Vec<Vertex>, triangles: Vec<[u32; 3]>) -> Self {
         let bounds = Bounds::of(vertices.iter().map(|vertex| Point3::from(vertex.position).cast()));
-        Self { vertices, triangles, bounds }
+        Self { vertices, triangles, second_uvs: Vec::new(), bounds }
+    }
+
+    /// With a second set of texture coordinates, for [maps](crate::TextureMap) to use. Vertices past its end get (0, 0).
+    pub fn with_second_uvs(mut self, mut second_uvs: Vec<[f32; 2]>) -> Self {
+        second_uvs.resize(if second_uvs.is_empty() { 0 } else { self.vertices.len() }, [0.0; 2]);
+        self.second_uvs = second_uvs;
+        self
+    }
+
+    /// The second texture coordinates of every vertex, or of none.
+    pub fn second_uvs(&self) -> &[[f32; 2]] {
+        &self.second_uvs
     }
 
     /// The vertex buffer.
@@ -95,84 +106,7 @@ impl Geometry {
         };
         let mirrored = linear.determinant() < 0.0;
         let triangles = self.triangles.iter().map(|&[a, b, c]| if mirrored { [a, c, b] } else { [a, b, c] });
-        Self::new(self.vertices.iter().map(moved).collect(), triangles.collect())
-    }
-}
-
-/// What the alpha of a [`Part`] does.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub enum Opacity {
-    /// Nothing.
-    #[default]
-    Opaque,
-    /// Cuts out whatever is below this threshold, from 0 to 1.
-    Mask(f32),
-    /// Blends with what is behind.
-    Blend,
-}
-
-/// What lies beyond a texture's edge.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Wrap {
-    /// The texture again.
-    #[default]
-    Repeat,
-    /// Its edge.
-    Clamp,
-    /// Its mirror image.
-    Mirror,
-}
-
-/// The triangles of a model that share a material. Their colour is the vertices' times the texture's.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Part {
-    /// In the model's space.
-    pub geometry: Arc<Geometry>,
-    /// Its picture, if it has one.
-    pub texture: Option<Arc<Image>>,
-    /// Along u and v.
-    pub wrap: [Wrap; 2],
-    /// What alpha does.
-    pub opacity: Opacity,
-    /// Whether backs are drawn too.
-    pub double_sided: bool,
-    /// Whether light is ignored.
-    pub unlit: bool,
-}
-
-impl Part {
-    /// Opaque, lit and untextured.
-    pub fn new(geometry: Geometry) -> Self {
-        let (geometry, opacity) = (Arc::new(geometry), Opacity::Opaque);
-        Self { geometry, texture: None, wrap: [Wrap::Repeat; 2], opacity, double_sided: false, unlit: false }
-    }
-}
-
-/// A rigid model.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Model {
-    /// One for each material.
-    pub parts: Vec<Part>,
-}
-
-impl Model {
-    /// A model of these parts.
-    pub fn new(parts: Vec<Part>) -> Self {
-        Self { parts }
-    }
-
-    /// The box round all its parts, if it has any vertex.
-    pub fn bounds(&self) -> Option<Bounds> {
-        self.parts.iter().filter_map(|part| part.geometry.bounds()).reduce(Bounds::union)
-    }
-
-    /// A copy moved by an affine `matrix`.
-    pub fn transformed(&self, matrix: &Matrix4<f32>) -> Result<Self, Error> {
-        let moved = |part: &Part| Ok(Part { geometry: Arc::new(part.geometry.transformed(matrix)?), ..part.clone() });
-        self.parts.iter().map(moved).collect::<Result<_, _>>().map(Self::new)
+        Ok(Self::new(self.vertices.iter().map(moved).collect(), triangles.collect())?
+            .with_second_uvs(self.second_uvs.clone()))
     }
 }

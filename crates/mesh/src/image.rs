@@ -1,4 +1,4 @@
-//! Pictures in memory, and their smaller copies for mipmaps.
+//! Pictures in memory.
 
 use upland_stream::Footprint;
 
@@ -85,7 +85,7 @@ impl Image {
         [0, 1, 2, 3].map(|i| ((a[i] + (b[i] - a[i]) * s) * (1.0 - t) + (c[i] + (d[i] - c[i]) * s) * t) / 255.0)
     }
 
-    /// A copy of another size. Each new pixel is the mean of those it covers, with colour weighted by alpha.
+    /// A copy of another size. Each new pixel is the mean of those it covers. If alpha is in use, it weights the colour.
     pub fn resized(&self, width: u32, height: u32) -> Self {
         let [width, height] = [width, height].map(|side| side.clamp(1, MAX_SIDE));
         let span = |axis: usize, at: u32, count: u32| {
@@ -96,7 +96,7 @@ impl Image {
             let (mut total, mut weights, mut count) = ([0u64; 4], 0, 0);
             for pixel in span(1, y, height).flat_map(|y| span(0, x, width).map(move |x| self.pixel(x, y))) {
                 // The 1 keeps the colour of pixels that are all clear.
-                let weight = u64::from(pixel[3]) * 256 + 1;
+                let weight = if self.channels == Channels::Rgb { 1 } else { u64::from(pixel[3]) * 256 + 1 };
                 (0..3).for_each(|i| total[i] += u64::from(pixel[i]) * weight);
                 (total[3], weights, count) = (total[3] + u64::from(pixel[3]), weights + weight, count + 1);
             }
@@ -106,47 +106,8 @@ impl Image {
         image.with_channels(self.channels)
     }
 
-    /// This image and ever smaller copies, down to one pixel.
-    ///
-    /// Clear pixels take the colour of the picture near them, so filtering gives no dark rim. With
-    /// a `cut_out` threshold from 0 to 1, each copy keeps the share of pixels that pass it, so
-    /// leaves do not thin with distance.
-    pub fn mipmaps(&self, cut_out: Option<f32>) -> Vec<Self> {
-        let halved = |image: &Self| {
-            (image.size != [1, 1]).then(|| image.resized((image.size[0] / 2).max(1), (image.size[1] / 2).max(1)))
-        };
-        let mut levels: Vec<Self> = std::iter::successors(Some(self.clone()), halved).collect();
-        for level in (1..levels.len()).rev() {
-            let (fine, coarse) = levels.split_at_mut(level);
-            fine[level - 1].fill_clear_pixels(&coarse[0]);
-        }
-        if let Some(threshold) = cut_out.map(|threshold| threshold * 255.0).filter(|&threshold| threshold > 0.0) {
-            let passing = self.pixels.iter().filter(|pixel| f32::from(pixel[3]) >= threshold).count();
-            levels[1..]
-                .iter_mut()
-                .for_each(|level| level.keep_coverage(passing as f32 / self.pixels.len() as f32, threshold));
-        }
-        levels
-    }
-
-    fn fill_clear_pixels(&mut self, coarser: &Self) {
-        let width = self.size[0] as usize;
-        for (at, pixel) in self.pixels.iter_mut().enumerate().filter(|(_, pixel)| pixel[3] == 0) {
-            let [red, green, blue, _] = coarser.pixel((at % width / 2) as u32, (at / width / 2) as u32);
-            *pixel = [red, green, blue, 0];
-        }
-    }
-
-    fn keep_coverage(&mut self, share: f32, threshold: f32) {
-        let mut alphas: Vec<u8> = self.pixels.iter().map(|pixel| pixel[3]).collect();
-        let passing = ((share * alphas.len() as f32).round() as usize).clamp(1, alphas.len());
-        let (_, &mut faintest, fainter) = alphas.select_nth_unstable_by(passing - 1, |a, b| b.cmp(a));
-        // Filtering blends neighbours, so the threshold belongs midway between the last in and the first out.
-        let edge = (f32::from(faintest) + f32::from(fainter.iter().copied().max().unwrap_or(0))) / 2.0;
-        let gain = (threshold + 0.5) / edge.max(1.0);
-        if share > 0.0 && (gain > 1.0 || faintest < 255) {
-            self.pixels.iter_mut().for_each(|pixel| pixel[3] = (f32::from(pixel[3]) * gain).round() as u8);
-        }
+    pub(crate) fn pixels_mut(&mut self) -> &mut [[u8; 4]] {
+        &mut self.pixels
     }
 }
 

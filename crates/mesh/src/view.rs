@@ -75,6 +75,11 @@ impl View {
         self.eye
     }
 
+    /// The middle of all that it sees if it is [limited](Self::limited_to), or else its eye.
+    pub fn middle(&self) -> Point3<f64> {
+        self.volume().map_or(self.eye, |volume| volume.centre())
+    }
+
     /// How many times its own height away a thing is when it stands `pixels` tall.
     pub fn distance_for(&self, pixels: f32) -> f32 {
         self.pixels_per_unit() as f32 / pixels

@@ -1,0 +1,87 @@
+//! Rigid models, in parts that each have one material.
+
+use std::sync::Arc;
+
+use nalgebra::Matrix4;
+
+use crate::{Bounds, Error, Filter, Geometry, Image, Pbr, Wrap};
+
+/// What the alpha of a [`Part`] does.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub enum Opacity {
+    /// Nothing.
+    #[default]
+    Opaque,
+    /// Cuts out whatever is below this threshold, from 0 to 1.
+    Mask(f32),
+    /// Blends with what is behind.
+    Blend,
+}
+
+/// The triangles of a model that share a material. Their colour is the vertices' times the texture's.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Part {
+    /// In the model's space.
+    pub geometry: Arc<Geometry>,
+    /// Its picture, if it has one.
+    pub texture: Option<Arc<Image>>,
+    /// Along u and v.
+    pub wrap: [Wrap; 2],
+    /// Between its pixels.
+    pub filter: Filter,
+    /// Between the smaller copies used at a distance; `None` uses the full picture only.
+    pub mipmaps: Option<Filter>,
+    /// How it reflects and glows. Without this it is matte.
+    pub pbr: Option<Arc<Pbr>>,
+    /// What alpha does.
+    pub opacity: Opacity,
+    /// Whether backs are drawn too.
+    pub double_sided: bool,
+    /// Whether light is ignored.
+    pub unlit: bool,
+}
+
+impl Part {
+    /// Opaque, lit and untextured.
+    pub fn new(geometry: Geometry) -> Self {
+        Self {
+            geometry: Arc::new(geometry),
+            texture: None,
+            wrap: [Wrap::Repeat; 2],
+            filter: Filter::Linear,
+            mipmaps: Some(Filter::Linear),
+            pbr: None,
+            opacity: Opacity::Opaque,
+            double_sided: false,
+            unlit: false,
+        }
+    }
+}
+
+/// A rigid model.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Model {
+    /// One for each material.
+    pub parts: Vec<Part>,
+}
+
+impl Model {
+    /// A model of these parts.
+    pub fn new(parts: Vec<Part>) -> Self {
+        Self { parts }
+    }
+
+    /// The box round all its parts, if it has any vertex.
+    pub fn bounds(&self) -> Option<Bounds> {
+        self.parts.iter().filter_map(|part| part.geometry.bounds()).reduce(Bounds::union)
+    }
+
+    /// A copy moved by an affine `matrix`.
+    pub fn transformed(&self, matrix: &Matrix4<f32>) -> Result<Self, Error> {
+        let moved = |part: &Part| Ok(Part { geometry: Arc::new(part.geometry.transformed(matrix)?), ..part.clone() });
+        self.parts.iter().map(moved).collect::<Result<_, _>>().map(Self::new)
+    }
+}
