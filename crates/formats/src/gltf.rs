@@ -1,20 +1,22 @@
 //! Reading glTF and GLB models.
 
+mod material;
+
 use std::collections::HashMap;
 use std::sync::Arc;
 
 use ::gltf::accessor::{DataType, Dimensions};
-use ::gltf::material::AlphaMode;
 use ::gltf::mesh::{Mode, Semantic};
-use ::gltf::texture::WrappingMode;
 use ::gltf::{Accessor, Document, Gltf, Primitive};
 use base64::Engine;
-use nalgebra::{Matrix4, Vector2, Vector3};
-use upland_mesh::{Geometry, Image, Model, Opacity, Part, Vertex, Wrap};
+use nalgebra::{Matrix4, Vector3};
+use upland_mesh::{Geometry, Image, Model, Part, Vertex};
 
+use self::material::Coordinates;
+use crate::srgb::encode_srgb;
 use crate::{Error, Format, read_texture};
 
-const SUPPORTED: [&str; 2] = ["KHR_texture_transform", "KHR_materials_unlit"];
+const SUPPORTED: [&str; 3] = ["KHR_texture_transform", "KHR_materials_unlit", "KHR_materials_emissive_strength"];
 
 /// In the whole model, counting each use of a mesh.
 const MAX_CORNERS: usize = 30_000_000;
@@ -158,38 +160,22 @@ impl Reader<'_> {
 
     /// `None` for points and lines.
     fn part(&mut self, primitive: &Primitive, matrix: &Matrix4<f32>) -> Result<Option<Part>, Error> {
-        let (material, Some(geometry)) = (primitive.material(), self.geometry(primitive)?) else { return Ok(None) };
+        let material = primitive.material();
+        let coordinates = Coordinates::of(&material);
+        let Some(geometry) = self.geometry(primitive, &coordinates)? else { return Ok(None) };
         let mut part = Part::new(geometry.transformed(matrix).map_err(damaged)?);
-        (part.double_sided, part.unlit) = (material.double_sided(), material.unlit());
-        part.opacity = match material.alpha_mode() {
-            AlphaMode::Opaque => Opacity::Opaque,
-            AlphaMode::Mask => Opacity::Mask(material.alpha_cutoff().unwrap_or(0.5)),
-            AlphaMode::Blend => Opacity::Blend,
-        };
-        if let Some(texture) = material.pbr_metallic_roughness().base_color_texture().map(|info| info.texture()) {
-            part.texture = Some(self.image(texture.source().index())?);
-            part.wrap = [texture.sampler().wrap_s(), texture.sampler().wrap_t()].map(|wrap| match wrap {
-                WrappingMode::ClampToEdge => Wrap::Clamp,
-                WrappingMode::MirroredRepeat => Wrap::Mirror,
-                WrappingMode::Repeat => Wrap::Repeat,
-            });
-        }
+        self.apply_material(&material, &coordinates, &mut part)?;
         Ok(Some(part))
     }
 
-    fn geometry(&self, primitive: &Primitive) -> Result<Option<Geometry>, Error> {
+    fn geometry(&self, primitive: &Primitive, coordinates: &Coordinates) -> Result<Option<Geometry>, Error> {
         let surface = primitive.material().pbr_metallic_roughness();
-        let texture = surface.base_color_texture();
-        let transform = texture.as_ref().and_then(|texture| texture.texture_transform());
-        let set = transform
-            .as_ref()
-            .and_then(|transform| transform.tex_coord())
-            .or(texture.as_ref().map(|texture| texture.tex_coord()))
-            .unwrap_or(0);
         let scaled = [DataType::U8, DataType::U16, DataType::F32];
         self.check(primitive.get(&Semantic::Positions), &[DataType::F32], &[Dimensions::Vec3])?;
         self.check(primitive.get(&Semantic::Normals), &[DataType::F32], &[Dimensions::Vec3])?;
-        self.check(primitive.get(&Semantic::TexCoords(set)), &scaled, &[Dimensions::Vec2])?;
+        for set in [coordinates.first_set].into_iter().chain(coordinates.second_set) {
+            self.check(primitive.get(&Semantic::TexCoords(set)), &scaled, &[Dimensions::Vec2])?;
+        }
         self.check(primitive.get(&Semantic::Colors(0)), &scaled, &[Dimensions::Vec3, Dimensions::Vec4])?;
         self.check(primitive.indices(), &[DataType::U8, DataType::U16, DataType::U32], &[Dimensions::Scalar])?;
 
@@ -199,18 +185,15 @@ impl Reader<'_> {
         for vertex in &mut vertices {
             let (own, base) = (colors.next().unwrap_or([1.0; 4]), surface.base_color_factor());
             // glTF's colours are linear; ours are as a picture stores them.
-            vertex.color = [0, 1, 2, 3]
-                .map(|at| ((own[at] * base[at]).powf(if at < 3 { 1.0 / 2.2 } else { 1.0 }) * 255.0 + 0.5) as u8);
+            let [red, green, blue, alpha] = [0, 1, 2, 3].map(|at| own[at] * base[at]);
+            vertex.color =
+                [encode_srgb(red), encode_srgb(green), encode_srgb(blue), alpha].map(|part| (part * 255.0 + 0.5) as u8);
         }
-        for (vertex, uv) in
-            vertices.iter_mut().zip(reader.read_tex_coords(set).into_iter().flat_map(|uvs| uvs.into_f32()))
-        {
-            vertex.uv = transform.as_ref().map_or(uv, |transform| {
-                let turned = nalgebra::Rotation2::new(-transform.rotation())
-                    * Vector2::from(uv).component_mul(&Vector2::from(transform.scale()));
-                (turned + Vector2::from(transform.offset())).into()
-            });
+        let uvs = |set: u32| reader.read_tex_coords(set).into_iter().flat_map(|uvs| uvs.into_f32());
+        for (vertex, uv) in vertices.iter_mut().zip(uvs(coordinates.first_set)) {
+            vertex.uv = coordinates.first_transform.transform_point(&uv.into()).into();
         }
+        let second_uvs = coordinates.second_set.into_iter().flat_map(uvs).collect();
         let order: Vec<u32> = reader
             .read_indices()
             .map_or_else(|| (0..vertices.len() as u32).collect(), |indices| indices.into_u32().collect());
@@ -226,7 +209,7 @@ impl Reader<'_> {
             .iter_mut()
             .zip(reader.read_normals().into_iter().flatten())
             .for_each(|(vertex, normal)| vertex.normal = normal);
-        let geometry = Geometry::new(vertices, triangles).map_err(damaged)?;
+        let geometry = Geometry::new(vertices, triangles).map_err(damaged)?.with_second_uvs(second_uvs);
         if reader.read_normals().is_some() { Ok(Some(geometry)) } else { faceted(&geometry).map(Some) }
     }
 }
@@ -239,5 +222,8 @@ fn faceted(geometry: &Geometry) -> Result<Geometry, Error> {
         corners.map(|corner| corner.with_normal((b - a).cross(&(c - a)).into()))
     };
     let triangles = (0..geometry.triangles().len() as u32).map(|at| [3 * at, 3 * at + 1, 3 * at + 2]);
-    Geometry::new(geometry.triangles().iter().flat_map(face).collect(), triangles.collect()).map_err(damaged)
+    let second_uvs =
+        geometry.triangles().as_flattened().iter().filter_map(|&at| geometry.second_uvs().get(at as usize));
+    let faces = Geometry::new(geometry.triangles().iter().flat_map(face).collect(), triangles.collect());
+    Ok(faces.map_err(damaged)?.with_second_uvs(second_uvs.copied().collect()))
 }

@@ -45,6 +45,8 @@ mod mosaic;
 mod options;
 mod readers;
 mod sidecars;
+#[cfg(feature = "models")]
+mod srgb;
 mod text;
 #[cfg(feature = "models")]
 mod texture;

@@ -1,10 +1,15 @@
 //! Writing models as GLB and meshes as OBJ.
 
+use std::collections::BTreeSet;
 use std::io::Write;
+use std::sync::Arc;
 
+use ::gltf::texture::{MagFilter, MinFilter, WrappingMode};
+use nalgebra::Matrix3;
 use serde_json::{Value, json};
-use upland_mesh::{Geometry, Model, Opacity, Part, Wrap};
+use upland_mesh::{Filter, Geometry, Model, Opacity, Part, Pbr, TextureMap, Wrap};
 
+use crate::srgb::decode_srgb;
 use crate::{Error, write_png};
 
 /// glTF's numbers for these, which are OpenGL's.
@@ -44,8 +49,7 @@ pub fn write_glb(model: &Model, out: &mut dyn Write) -> Result<(), Error> {
         "meshes": [{ "primitives": primitives }],
         "buffers": [{ "byteLength": file.binary.len() }],
     });
-    let unlit = model.parts.iter().find(|part| part.unlit).map(|_| json!("KHR_materials_unlit")).into_iter().collect();
-    let Glb { binary, views, accessors, materials, images, samplers, textures } = file;
+    let Glb { binary, views, accessors, materials, images, samplers, textures, extensions } = file;
     let lists = [
         ("bufferViews", views),
         ("accessors", accessors),
@@ -53,7 +57,7 @@ pub fn write_glb(model: &Model, out: &mut dyn Write) -> Result<(), Error> {
         ("images", images),
         ("samplers", samplers),
         ("textures", textures),
-        ("extensionsUsed", unlit),
+        ("extensionsUsed", extensions.into_iter().map(Value::from).collect()),
     ];
     lists.into_iter().filter(|(_, list)| !list.is_empty()).for_each(|(name, list)| root[name] = list.into());
     let mut text = root.to_string().into_bytes();
@@ -74,6 +78,7 @@ struct Glb {
     images: Vec<Value>,
     samplers: Vec<Value>,
     textures: Vec<Value>,
+    extensions: BTreeSet<&'static str>,
 }
 
 /// Returns the new entry's index.
@@ -123,11 +128,15 @@ impl Glb {
             "NORMAL": self.accessor(VERTICES, (FLOAT, "VEC3"), all.len(), all.iter().flat_map(|vertex| vertex.normal).flat_map(f32::to_le_bytes)),
             "TEXCOORD_0": self.accessor(VERTICES, (FLOAT, "VEC2"), all.len(), all.iter().flat_map(|vertex| vertex.uv).flat_map(f32::to_le_bytes)),
         });
+        if let second_uvs @ [_, ..] = part.geometry.second_uvs() {
+            let bytes = second_uvs.as_flattened().iter().flat_map(|at| at.to_le_bytes());
+            attributes["TEXCOORD_1"] = self.accessor(VERTICES, (FLOAT, "VEC2"), all.len(), bytes).into();
+        }
         if all.iter().any(|vertex| vertex.color != [255; 4]) {
             let linear = |color: [u8; 4]| {
-                [0, 1, 2, 3].map(|at| {
-                    ((f32::from(color[at]) / 255.0).powf(if at < 3 { 2.2 } else { 1.0 }) * 65535.0 + 0.5) as u16
-                })
+                let [red, green, blue, alpha] = color.map(|part| f32::from(part) / 255.0);
+                [decode_srgb(red), decode_srgb(green), decode_srgb(blue), alpha]
+                    .map(|part| (part * 65535.0 + 0.5) as u16)
             };
             let colors = self.accessor(
                 VERTICES,
@@ -157,22 +166,85 @@ impl Glb {
             _ => {}
         }
         if part.unlit {
-            material["extensions"] = json!({ "KHR_materials_unlit": {} });
+            self.extend(&mut material, "KHR_materials_unlit", json!({}));
         }
         if let Some(image) = &part.texture {
-            let mut png = Vec::new();
-            write_png(image, &mut png)?;
-            let [s, t] = part.wrap.map(|wrap| match wrap {
-                Wrap::Clamp => 33071,
-                Wrap::Mirror => 33648,
-                _ => 10497,
-            });
-            let view = self.view(png.into_iter());
-            let source = push(&mut self.images, json!({ "bufferView": view, "mimeType": "image/png" }));
-            let sampler = push(&mut self.samplers, json!({ "wrapS": s, "wrapT": t }));
-            let texture = push(&mut self.textures, json!({ "source": source, "sampler": sampler }));
-            material["pbrMetallicRoughness"]["baseColorTexture"] = json!({ "index": texture });
+            let mut map = TextureMap::new(Arc::clone(image));
+            map.wrap = part.wrap;
+            map.filter = part.filter;
+            map.mipmaps = part.mipmaps;
+            material["pbrMetallicRoughness"]["baseColorTexture"] = self.texture(&map)?;
+        }
+        if let Some(pbr) = &part.pbr {
+            self.add_pbr(&mut material, pbr)?;
         }
         Ok(push(&mut self.materials, material))
     }
+
+    fn add_pbr(&mut self, material: &mut Value, pbr: &Pbr) -> Result<(), Error> {
+        material["pbrMetallicRoughness"]["metallicFactor"] = pbr.metallic.into();
+        material["pbrMetallicRoughness"]["roughnessFactor"] = pbr.roughness.into();
+        if let Some(map) = &pbr.metallic_roughness_map {
+            material["pbrMetallicRoughness"]["metallicRoughnessTexture"] = self.texture(map)?;
+        }
+        if let Some(map) = &pbr.normal_map {
+            material["normalTexture"] = self.texture(map)?;
+            material["normalTexture"]["scale"] = pbr.normal_scale.into();
+        }
+        if let Some(map) = &pbr.occlusion_map {
+            material["occlusionTexture"] = self.texture(map)?;
+            material["occlusionTexture"]["strength"] = pbr.occlusion_strength.into();
+        }
+        if let Some(map) = &pbr.emissive_map {
+            material["emissiveTexture"] = self.texture(map)?;
+        }
+        let strength = pbr.emissive.into_iter().fold(1.0, f32::max);
+        material["emissiveFactor"] = pbr.emissive.map(|part| part / strength).into();
+        if strength > 1.0 {
+            self.extend(material, "KHR_materials_emissive_strength", json!({ "emissiveStrength": strength }));
+        }
+        Ok(())
+    }
+
+    /// A material's reference to it. glTF cannot hold a shear in its transform.
+    fn texture(&mut self, map: &TextureMap) -> Result<Value, Error> {
+        let mut png = Vec::new();
+        write_png(&map.image, &mut png)?;
+        let view = self.view(png.into_iter());
+        let source = push(&mut self.images, json!({ "bufferView": view, "mimeType": "image/png" }));
+        let sampler = push(&mut self.samplers, sampler(map));
+        let texture = push(&mut self.textures, json!({ "source": source, "sampler": sampler }));
+        let mut reference = json!({ "index": texture, "texCoord": u8::from(map.uses_second_uvs) });
+        if map.transform != Matrix3::identity() {
+            let along_u = map.transform.column(0).xy();
+            let scale = [along_u.norm(), map.transform.determinant() / along_u.norm().max(f32::MIN_POSITIVE)];
+            let offset = [map.transform.m13, map.transform.m23];
+            let transform = json!({ "offset": offset, "rotation": -along_u.y.atan2(along_u.x), "scale": scale });
+            self.extend(&mut reference, "KHR_texture_transform", transform);
+        }
+        Ok(reference)
+    }
+
+    fn extend(&mut self, object: &mut Value, extension: &'static str, contents: Value) {
+        object["extensions"][extension] = contents;
+        self.extensions.insert(extension);
+    }
+}
+
+fn sampler(map: &TextureMap) -> Value {
+    let [s, t] = map.wrap.map(|wrap| match wrap {
+        Wrap::Clamp => WrappingMode::ClampToEdge,
+        Wrap::Mirror => WrappingMode::MirroredRepeat,
+        _ => WrappingMode::Repeat,
+    });
+    let magnified = if map.filter == Filter::Nearest { MagFilter::Nearest } else { MagFilter::Linear };
+    let minified = match (map.filter, map.mipmaps) {
+        (Filter::Nearest, None) => MinFilter::Nearest,
+        (Filter::Nearest, Some(Filter::Nearest)) => MinFilter::NearestMipmapNearest,
+        (Filter::Nearest, Some(Filter::Linear)) => MinFilter::NearestMipmapLinear,
+        (Filter::Linear, None) => MinFilter::Linear,
+        (Filter::Linear, Some(Filter::Nearest)) => MinFilter::LinearMipmapNearest,
+        (Filter::Linear, Some(Filter::Linear)) => MinFilter::LinearMipmapLinear,
+    };
+    json!({ "wrapS": s, "wrapT": t, "magFilter": magnified, "minFilter": minified })
 }
