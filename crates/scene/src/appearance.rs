@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use upland_mesh::{Image, Wrap};
+use upland_mesh::{Filter, Image, Pbr, Wrap};
+
+use crate::CustomMaterial;
 
 /// How a surface is drawn. The default is white, lit and opaque.
 #[derive(Clone, Debug)]
@@ -14,6 +16,10 @@ pub struct Appearance {
     pub lit: bool,
     /// Applied after lighting.
     pub texture: Option<Texture>,
+    /// How it reflects and glows in daylight. Without this it is matte.
+    pub pbr: Option<Arc<Pbr>>,
+    /// A game's own shader, for a mesh or an [instanced model](crate::InstancedModel).
+    pub custom: Option<CustomMaterial>,
     /// Applied after the texture.
     pub fog: Option<Fog>,
     /// Pixels whose alpha is below this are left out.
@@ -43,6 +49,8 @@ impl Default for Appearance {
             color: [1.0; 4],
             lit: true,
             texture: None,
+            pbr: None,
+            custom: None,
             fog: None,
             alpha_threshold: 0.0,
             blend: Blend::Replace,
@@ -66,6 +74,11 @@ impl Appearance {
     /// Lit, opaque and textured.
     pub fn textured(texture: Texture) -> Self {
         Self { texture: Some(texture), ..Self::default() }
+    }
+
+    /// Lit and opaque, with a game's own shader.
+    pub fn custom(material: CustomMaterial) -> Self {
+        Self { custom: Some(material), ..Self::default() }
     }
 
     /// Ignoring light.
@@ -151,19 +164,15 @@ impl Texture {
         Self { wrap: [Wrap::Clamp; 2], ..self }
     }
 
+    /// The point of the image, from 0 to 1, that `uv` shows.
+    pub(crate) fn wrapped(&self, uv: [f32; 2]) -> [f32; 2] {
+        [0, 1].map(|axis| self.wrap[axis].apply(uv[axis]))
+    }
+
     /// With these filters.
     pub fn filtered(self, filter: Filter, mipmaps: Option<Filter>) -> Self {
         Self { filter, mipmaps, ..self }
     }
-}
-
-/// How to read between two values.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Filter {
-    /// Take the nearer.
-    Nearest,
-    /// Blend them.
-    Linear,
 }
 
 /// How a texel `t` combines with the surface's colour `f`. Channels that the image lacks pass through.

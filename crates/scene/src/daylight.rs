@@ -1,4 +1,4 @@
-//! Sun, sky, haze and water.
+//! Sun, moon, sky, haze and water.
 
 use std::f32::consts::PI;
 use std::sync::Arc;
@@ -15,6 +15,12 @@ pub struct Daylight {
     pub sun: UnitVector3<f32>,
     /// On a surface that faces the sun.
     pub sunlight: [f32; 3],
+    /// Towards the moon.
+    pub moon: UnitVector3<f32>,
+    /// On a surface that faces the moon. It counts only once the sun has set.
+    pub moonlight: [f32; 3],
+    /// How brightly the stars and the moon's disc show, from 0 to 1.
+    pub stars: f32,
     /// On a surface that faces up, in shadow.
     pub skylight: [f32; 3],
     /// The sky overhead.
@@ -39,6 +45,18 @@ pub struct Daylight {
     pub edges: Option<Area>,
     /// Metres from the camera within which trees and meshes cast shadows: 0 for none, and at most 2000.
     pub shadow_range: f32,
+    /// How many shadow maps share that range, from 1 to 4. Each covers under a third of the next, and is sharper for it.
+    pub shadow_cascades: u8,
+}
+
+/// The sun, or at night the moon: what casts shadows.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct KeyLight {
+    /// Towards it.
+    pub direction: UnitVector3<f32>,
+    /// On a surface that faces it.
+    pub color: [f32; 3],
 }
 
 /// Level water.
@@ -66,6 +84,9 @@ impl Daylight {
         let mut daylight = Self {
             sun: Vector3::y_axis(),
             sunlight: [0.0; 3],
+            moon: -Vector3::y_axis(),
+            moonlight: [0.0; 3],
+            stars: 0.0,
             skylight: [0.0; 3],
             zenith: [0.0; 3],
             horizon: [0.0; 3],
@@ -78,25 +99,38 @@ impl Daylight {
             water: None,
             edges: None,
             shadow_range: 70.0,
+            shadow_cascades: 1,
         };
         daylight.set_hour(hour);
         daylight
     }
 
-    /// Moves the sun, and sets the colours to suit. Night is a dim blue dusk.
+    /// What lights the world most.
+    pub fn key_light(&self) -> KeyLight {
+        if self.sun.y < 0.0 && self.sunlight == [0.0; 3] && self.moonlight != [0.0; 3] {
+            KeyLight { direction: self.moon, color: self.moonlight }
+        } else {
+            KeyLight { direction: self.sun, color: self.sunlight }
+        }
+    }
+
+    /// Moves the sun, and sets the colours to suit. At night a full moon takes the sun's path, twelve hours behind.
     pub fn set_hour(&mut self, hour: f32) {
         /// Radians from the zenith to the noon sun.
         const TILT: f32 = 0.62;
         let (high, east) = (if hour.is_finite() { (hour - 6.0) / 12.0 * PI } else { PI / 2.0 }).sin_cos();
         self.sun = UnitVector3::new_normalize(Vector3::new(east, high * TILT.cos(), high * TILT.sin()));
+        self.moon = UnitVector3::new_normalize(-self.sun.into_inner());
         let ramp = |from: f32, to: f32| ((self.sun.y - from) / (to - from)).clamp(0.0, 1.0);
         let mix = |a: [f32; 3], b: [f32; 3], t: f32| [0, 1, 2].map(|i| a[i] + (b[i] - a[i]) * t);
         let (risen, day) = (ramp(-0.2, 0.03), ramp(0.03, 0.42).powf(0.8));
         let by_time = |night, sunset, noon| mix(night, mix(sunset, noon, day), risen);
         self.sunlight = mix([0.0; 3], mix([3.3, 1.35, 0.45], [2.35, 2.15, 1.8], day), ramp(-0.01, 0.04));
-        self.skylight = by_time([0.05, 0.07, 0.14], [0.40, 0.39, 0.52], [0.46, 0.56, 0.74]);
-        self.zenith = by_time([0.004, 0.008, 0.025], [0.05, 0.125, 0.27], [0.065, 0.20, 0.62]);
-        self.horizon = by_time([0.02, 0.03, 0.06], [0.50, 0.38, 0.33], [0.44, 0.60, 0.86]);
+        self.moonlight = mix([0.0; 3], [0.13, 0.17, 0.27], ramp(-0.02, -0.2));
+        self.stars = ramp(-0.04, -0.22);
+        self.skylight = by_time([0.032, 0.047, 0.095], [0.40, 0.39, 0.52], [0.46, 0.56, 0.74]);
+        self.zenith = by_time([0.002, 0.004, 0.014], [0.05, 0.125, 0.27], [0.065, 0.20, 0.62]);
+        self.horizon = by_time([0.012, 0.019, 0.042], [0.50, 0.38, 0.33], [0.44, 0.60, 0.86]);
         self.glow = by_time([0.0; 3], [1.35, 0.5, 0.0], [0.34, 0.28, 0.14]);
     }
 }

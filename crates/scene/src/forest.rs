@@ -6,6 +6,7 @@ use std::sync::Arc;
 use upland_heightfield::{Error, Layout, Placements};
 use upland_mesh::{CardShape, Crown, ForestLod, Geometry, Horizon, Loading, Order, View};
 
+use crate::shadow::{Cascade, MAX_CASCADES};
 use crate::{Appearance, Blend, Culling, Mesh, Texture};
 
 /// Pixels. Smaller trees are one point each, which costs a third of a card.
@@ -13,6 +14,9 @@ const DOT_PIXELS: f32 = 16.0;
 
 /// Tree heights at which a tree counts as one pixel, at most. A narrow view would otherwise load a whole country's.
 const FARTHEST: f32 = 4000.0;
+
+/// Bytes of trees kept for each shadow cascade, besides those in it.
+const CASTER_BUDGET: usize = 1 << 20;
 
 /// How each tree's meshes are set up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -89,7 +93,11 @@ pub struct Forest {
     pub sway: f32,
     /// The tier whose shape casts shadows in daylight, if any does.
     pub shadow_tier: Option<usize>,
-    pub(crate) casters: ForestLod,
+    /// The tier that takes its place beyond the nearest shadow cascade, if another does.
+    pub far_shadow_tier: Option<usize>,
+    /// For each cascade.
+    pub(crate) casters: [ForestLod; MAX_CASCADES],
+    tallest: f32,
 }
 
 impl Forest {
@@ -97,9 +105,25 @@ impl Forest {
     pub fn new(placements: Arc<dyn Placements>, layout: Layout, tiers: Vec<Tier>) -> Self {
         let corners = tiers.iter().flat_map(|tier| &tier.meshes).flat_map(|mesh| mesh.geometry.vertices());
         let width = 2.0 * corners.map(|vertex| vertex.position[0].hypot(vertex.position[2])).fold(0.0, f32::max);
-        let [lod, casters] = [(); 2].map(|()| ForestLod::new(Arc::clone(&placements), layout, width));
-        casters.set_budget(1 << 20);
-        Self { lod, tiers, fade: 0.0, sway: 0.0, shadow_tier: None, casters }
+        let new_lod = || ForestLod::new(Arc::clone(&placements), layout, width);
+        let casters: [ForestLod; MAX_CASCADES] = std::array::from_fn(|_| new_lod());
+        casters.iter().for_each(|casters| casters.set_budget(CASTER_BUDGET));
+        Self {
+            lod: new_lod(),
+            tiers,
+            fade: 0.0,
+            sway: 0.0,
+            shadow_tier: None,
+            far_shadow_tier: None,
+            casters,
+            tallest: placements.tallest(),
+        }
+    }
+
+    /// The tier that casts shadows in a cascade, unless the trees are too small to matter there.
+    pub(crate) fn tier_for(&self, number: usize, cascade: &Cascade) -> Option<usize> {
+        let near = self.shadow_tier.filter(|_| number == 0 || f64::from(self.tallest) > 4.0 * cascade.finest)?;
+        Some(self.far_shadow_tier.filter(|_| number > 0).unwrap_or(near)).filter(|&tier| tier < self.tiers.len())
     }
 
     /// What chooses its trees.

@@ -1,43 +1,15 @@
-//! What one camera sees: culled, and sorted for drawing.
+//! What one camera sees, as a renderer reads it.
 
 use std::ops::Range;
 
 use nalgebra::{Matrix4, Point3};
-use upland_mesh::{Batch, Horizon, Loading, Surroundings, View};
+use upland_mesh::{Batch, Bounds, View};
 
 use crate::forest::fades;
 use crate::graph::Entry;
-use crate::shadow::sun_camera;
-use crate::{Appearance, Blend, Camera, Content, Error, Forest, Form, Landscape, Light, Mesh, NodeId, Scene};
-
-/// Metres. Terrain is both near and far; sorted here, it follows the things that cover most of it.
-const TERRAIN_DISTANCE: f64 = 400.0;
-
-/// Lists that are kept between frames, so that a steady frame allocates nothing.
-#[derive(Debug, Default)]
-pub(crate) struct Listing {
-    seen: Vec<Listed>,
-    casters: Vec<Listed>,
-    lights: Vec<PlacedLight>,
-    forests: Vec<NodeId>,
-    landscapes: Vec<NodeId>,
-}
-
-#[derive(Clone, Copy, Debug)]
-struct Listed {
-    node: NodeId,
-    /// A forest's tier, and the mesh within it.
-    part: [usize; 2],
-    /// The layer, whether it blends, and its distance: negative if it does.
-    order: (i8, bool, f64),
-}
-
-impl Listed {
-    fn new(node: NodeId, part: [usize; 2], appearance: &Appearance, distance: f64) -> Self {
-        let blends = appearance.blend != Blend::Replace;
-        Self { node, part, order: (appearance.layer, blends, if blends { -distance } else { distance }) }
-    }
-}
+use crate::listing::Listed;
+use crate::shadow::cascades;
+use crate::{Appearance, Camera, Content, Form, Landscape, Light, Mesh, ModelInstance, NodeId, Scene};
 
 /// A light that is on.
 #[derive(Clone, Copy, Debug)]
@@ -77,6 +49,40 @@ pub enum Drawable<'a> {
     Landscape(&'a Landscape),
     /// One mesh, many times.
     Trees(Trees<'a>),
+    /// One mesh of an [instanced model](crate::InstancedModel), many times.
+    Instances(Instances<'a>),
+}
+
+impl<'a> Drawable<'a> {
+    /// How it is drawn.
+    pub fn appearance(&self) -> &'a Appearance {
+        match self {
+            Self::Mesh(mesh) | Self::Trees(Trees { mesh, .. }) | Self::Instances(Instances { mesh, .. }) => {
+                &mesh.appearance
+            }
+            Self::Landscape(landscape) => &landscape.appearance,
+        }
+    }
+}
+
+/// One mesh of a level of detail, and the instances to draw it for.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Instances<'a> {
+    /// In the model's space.
+    pub mesh: &'a Mesh,
+    /// Which level of detail this is, from 0 for the finest.
+    pub level: usize,
+    /// If each is to be one point, at the mesh's only vertex and of its colour: the point's width at a scale of 1.
+    pub point_width: Option<f32>,
+    /// Roughly nearest first, or exactly farthest first if the model blends.
+    pub instances: &'a [ModelInstance],
+    /// Changes only when the instances do. No two batches share one.
+    pub revision: u64,
+    /// The point of the node's space that their positions are measured from.
+    pub origin: Point3<f64>,
+    /// The box round them all, in the node's space.
+    pub bounds: Bounds,
 }
 
 /// One mesh of a forest's tier, and the trees to draw it for.
@@ -104,12 +110,13 @@ pub struct Trees<'a> {
 /// What a renderer needs for one picture.
 #[derive(Clone, Copy, Debug)]
 pub struct Frame<'a> {
-    scene: &'a Scene,
-    camera: Camera,
-    to_world: Matrix4<f64>,
-    /// Pixels that a unit spans at a distance of 1.
-    focal: f32,
-    is_sun: bool,
+    pub(crate) scene: &'a Scene,
+    pub(crate) camera: Camera,
+    pub(crate) to_world: Matrix4<f64>,
+    /// The scene's camera's, in a shadow cascade too.
+    pub(crate) view: View,
+    /// Which shadow cascade this is, if it is one.
+    pub(crate) cascade: Option<usize>,
 }
 
 impl<'a> Frame<'a> {
@@ -135,15 +142,32 @@ impl<'a> Frame<'a> {
 
     /// What to draw, in order.
     pub fn items(&self) -> impl Iterator<Item = Item<'a>> + use<'a> {
-        let (frame, listing) = (*self, &self.scene.listing);
-        (if self.is_sun { &listing.casters } else { &listing.seen }).iter().filter_map(move |listed| frame.item(listed))
+        let frame = *self;
+        let listing = &self.scene.listing;
+        let listed = self.cascade.map_or(&listing.seen, |cascade| &listing.casters[cascade]);
+        listed.iter().filter_map(move |listed| frame.item(listed))
     }
 
-    /// What the sun sees near the camera, to draw into a shadow map.
+    /// Whether the scene's camera may see any of a box in the world.
+    pub fn sees(&self, bounds: &Bounds) -> bool {
+        self.view.sees(bounds)
+    }
+
+    /// What the sun or moon sees near the camera, to draw into a shadow map: the widest [cascade](Self::shadow_cascades).
     pub fn shadows(&self) -> Option<Self> {
-        let daylight = self.scene.daylight.as_ref().filter(|_| !self.is_sun)?;
-        let (camera, to_world) = sun_camera(daylight, self.to_world.column(3).xyz().into())?;
-        Some(Self { camera, to_world, is_sun: true, ..*self })
+        self.shadow_cascades().last()
+    }
+
+    /// The same for each shadow cascade, nearest first. They differ only in place and size.
+    pub fn shadow_cascades(&self) -> impl Iterator<Item = Self> + use<'a> {
+        let frame = *self;
+        let daylight = self.scene.daylight.as_ref().filter(|_| self.cascade.is_none());
+        cascades(daylight, self.to_world.column(3).xyz().into()).enumerate().map(move |(number, cascade)| Self {
+            camera: cascade.camera,
+            to_world: cascade.to_world,
+            cascade: Some(number),
+            ..frame
+        })
     }
 
     /// Whether it is final, with nothing still loading.
@@ -157,20 +181,22 @@ impl<'a> Frame<'a> {
     }
 
     fn item(&self, listed: &Listed) -> Option<Item<'a>> {
-        let (Entry { node, inherited, .. }, [tier, mesh]) = (&self.scene.entries[listed.node], listed.part);
+        let Entry { node, inherited, .. } = &self.scene.entries[listed.node];
+        let Listed { level, mesh, .. } = *listed;
         let drawable = match &node.content {
             Content::Mesh(mesh) => Drawable::Mesh(mesh),
             Content::Landscape(landscape) => Drawable::Landscape(landscape),
+            Content::InstancedModel(model) => Drawable::Instances(model.drawable(self.cascade, level, mesh)?),
             Content::Forest(forest) => {
-                let (lod, batch) = if self.is_sun { (&forest.casters, 0) } else { (&forest.lod, tier) };
+                let (lod, batch) = self.cascade.map_or((&forest.lod, level), |cascade| (&forest.casters[cascade], 0));
                 Drawable::Trees(Trees {
-                    mesh: &forest.tiers[tier].meshes[mesh],
-                    form: forest.tiers[tier].form,
-                    tier,
+                    mesh: &forest.tiers[level].meshes[mesh],
+                    form: forest.tiers[level].form,
+                    tier: level,
                     batch: &lod.batches()[batch],
                     origin: lod.origin(),
-                    fades: fades(&forest.tiers, forest.fade, tier, self.focal),
-                    shrinks: tier + 1 == forest.tiers.len(),
+                    fades: fades(&forest.tiers, forest.fade, level, self.view.distance_for(1.0)),
+                    shrinks: level + 1 == forest.tiers.len(),
                     sway: forest.sway,
                 })
             }
@@ -184,156 +210,4 @@ impl<'a> Frame<'a> {
             drawable,
         })
     }
-}
-
-/// A camera in its place.
-struct Viewer {
-    camera: Camera,
-    to_world: Matrix4<f64>,
-    from_world: Matrix4<f64>,
-    scope: u32,
-    size: [u32; 2],
-}
-
-impl Viewer {
-    fn view_of(&self, to_world: &Matrix4<f64>) -> Option<View> {
-        self.camera.view(&(self.from_world * to_world), self.size)
-    }
-
-    fn may_see(&self, entry: &Entry) -> bool {
-        entry.inherited.visible && entry.node.scope & self.scope != 0
-    }
-}
-
-impl Scene {
-    /// Lists what `camera` shows in a picture of `[width, height]` pixels.
-    ///
-    /// # Errors
-    ///
-    /// If `camera` is not a camera that can see, or terrain or trees cannot be loaded.
-    pub fn frame(&mut self, camera: NodeId, size: [u32; 2], loading: Loading) -> Result<Frame<'_>, Error> {
-        let viewer = self.viewer(camera, size)?;
-        let view = viewer.view_of(&Matrix4::identity()).ok_or(Error::Singular)?;
-        let mut listing = std::mem::take(&mut self.listing);
-        let outcome = self.list(&viewer, &view, loading, &mut listing);
-        self.listing = listing;
-        outcome?;
-        Ok(Frame {
-            scene: self,
-            camera: viewer.camera,
-            to_world: viewer.to_world,
-            focal: view.distance_for(1.0),
-            is_sun: false,
-        })
-    }
-
-    /// Builds the terrain meshes and loads the trees that `camera` may need soon.
-    pub fn prepare(
-        &mut self,
-        camera: NodeId,
-        size: [u32; 2],
-        surroundings: Surroundings,
-        loading: Loading,
-    ) -> Result<(), Error> {
-        let viewer = self.viewer(camera, size)?;
-        for &id in self.listing.landscapes.iter().chain(&self.listing.forests) {
-            let Some(entry) = self.entries.get_mut(id) else { continue };
-            match (&mut entry.node.content, viewer.view_of(&entry.inherited.to_world)) {
-                (Content::Landscape(landscape), Some(view)) => landscape.lod.prepare(&view, surroundings, loading)?,
-                (Content::Forest(forest), Some(view)) => forest.lod.prepare(&view, surroundings, loading)?,
-                _ => {}
-            }
-        }
-        Ok(())
-    }
-
-    fn viewer(&mut self, camera: NodeId, size: [u32; 2]) -> Result<Viewer, Error> {
-        self.update();
-        let Entry { node, inherited, .. } = self.entry(camera)?;
-        let Content::Camera(camera) = node.content else { return Err(Error::NotACamera) };
-        camera.check()?;
-        let from_world = inherited.to_world.try_inverse().ok_or(Error::Singular)?;
-        Ok(Viewer { camera, to_world: inherited.to_world, from_world, scope: node.scope, size })
-    }
-
-    fn list(&mut self, viewer: &Viewer, view: &View, loading: Loading, listing: &mut Listing) -> Result<(), Error> {
-        let eye = viewer.to_world.column(3).xyz().into();
-        let sun =
-            self.daylight.as_ref().and_then(|daylight| sun_camera(daylight, eye)).and_then(|(camera, to_world)| {
-                Some(Viewer {
-                    camera,
-                    to_world,
-                    from_world: to_world.try_inverse()?,
-                    scope: viewer.scope,
-                    size: [1, 1],
-                })
-            });
-        let sun_view = sun.as_ref().and_then(|sun| sun.view_of(&Matrix4::identity()));
-        let Listing { seen, casters, lights, forests, landscapes } = listing;
-        seen.clear();
-        casters.clear();
-        lights.clear();
-        forests.clear();
-        landscapes.clear();
-        for (id, entry) in &mut self.entries {
-            let (may_see, inherited) = (viewer.may_see(entry), &entry.inherited);
-            match (&mut entry.node.content, inherited.bounds) {
-                (&mut Content::Light(light), _) if inherited.visible => {
-                    lights.push(PlacedLight { light, to_world: inherited.to_world, scope: entry.node.scope });
-                }
-                _ if !may_see => {}
-                (Content::Mesh(mesh), Some(bounds)) => {
-                    let listed = Listed::new(id, [0; 2], &mesh.appearance, (bounds.centre() - eye).norm());
-                    seen.extend(view.sees(&bounds).then_some(listed));
-                    let is_solid = mesh.appearance.blend == Blend::Replace && mesh.appearance.lit;
-                    casters.extend((is_solid && sun_view.is_some_and(|view| view.sees(&bounds))).then_some(listed));
-                }
-                (Content::Landscape(landscape), _) => {
-                    let Some(view) = viewer.view_of(&inherited.to_world) else { continue };
-                    landscape.lod.select(&view, loading)?;
-                    landscapes.push(id);
-                    seen.push(Listed::new(id, [0; 2], &landscape.appearance, TERRAIN_DISTANCE));
-                }
-                (Content::Forest(_), _) => forests.push(id),
-                _ => {}
-            }
-        }
-        for &id in &*forests {
-            let to_world = self.entries[id].inherited.to_world;
-            let hills = landscapes.iter().find(|&&hills| self.entries[hills].inherited.to_world == to_world);
-            let (entry, hills) = match hills.and_then(|&hills| self.entries.get_disjoint_mut([id, hills])) {
-                Some([entry, hills]) => (entry, horizon_of(hills)),
-                None => (&mut self.entries[id], None),
-            };
-            let (Content::Forest(forest), Some(view)) = (&mut entry.node.content, viewer.view_of(&to_world)) else {
-                continue;
-            };
-            forest.select(&view, entry.inherited.alpha, hills, loading)?;
-            seen.extend((0..forest.tiers.len()).flat_map(|tier| list_tier(id, forest, tier, &view)));
-            if let (Some(tier), Some(sun)) = (forest.shadow_tier.filter(|&tier| tier < forest.tiers.len()), &sun) {
-                let Some(view) = sun.view_of(&to_world) else { continue };
-                forest.casters.select_all(&view, loading)?;
-                let meshes = forest.tiers[tier].meshes.iter().enumerate();
-                casters.extend(meshes.map(|(at, mesh)| Listed::new(id, [tier, at], &mesh.appearance, 0.0)));
-            }
-        }
-        seen.sort_unstable_by(|Listed { order: a, .. }, Listed { order: b, .. }| {
-            (a.0, a.1).cmp(&(b.0, b.1)).then(a.2.total_cmp(&b.2))
-        });
-        Ok(())
-    }
-}
-
-/// Only opaque ground hides things.
-fn horizon_of(entry: &Entry) -> Option<&Horizon> {
-    let Content::Landscape(landscape) = &entry.node.content else { return None };
-    (landscape.appearance.blend == Blend::Replace && !landscape.appearance.wireframe).then(|| landscape.lod.horizon())
-}
-
-fn list_tier(id: NodeId, forest: &Forest, tier: usize, view: &View) -> impl Iterator<Item = Listed> {
-    let first = forest.lod.batches()[tier].instances().first();
-    let distance =
-        first.map(|tree| (forest.lod.origin() + nalgebra::Vector3::from(tree.position).cast() - view.eye()).norm());
-    let meshes = forest.tiers[tier].meshes.iter().enumerate();
-    meshes.filter_map(move |(at, mesh)| Some(Listed::new(id, [tier, at], &mesh.appearance, distance?)))
 }

@@ -4,7 +4,7 @@ use nalgebra::Matrix4;
 use slotmap::SlotMap;
 use upland_mesh::{Bounds, Model};
 
-use crate::frame::Listing;
+use crate::listing::Listing;
 use crate::{Alignment, Content, Daylight, Error, Mesh, Node};
 
 slotmap::new_key_type! {
@@ -29,7 +29,7 @@ pub(crate) struct Inherited {
     /// Also false outside the root's tree.
     pub(crate) visible: bool,
     pub(crate) alpha: f32,
-    /// Of a mesh, in the world.
+    /// Of a mesh or an instanced model, in the world.
     pub(crate) bounds: Option<Bounds>,
 }
 
@@ -221,6 +221,7 @@ impl Scene {
             alpha: node.alpha.clamp(0.0, 1.0) * above.map_or(1.0, |above| above.alpha),
             bounds: match &node.content {
                 Content::Mesh(mesh) => mesh.geometry.bounds().map(|bounds| bounds.transformed(&to_world)),
+                Content::InstancedModel(model) => model.bounds().map(|bounds| bounds.transformed(&to_world)),
                 _ => None,
             },
         };

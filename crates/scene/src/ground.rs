@@ -28,12 +28,8 @@ impl Landscape {
     }
 }
 
-/// Ground of up to eight materials. The terrain's [painter](upland_mesh::Painter) must make four images:
-///
-/// 1. The mean colour, and in alpha how much sky is open.
-/// 2. The normal's x and z, how much sun gets past the hills, and how much is under trees.
-/// 3. The depth of water, from −1 to 1 times the distance between pixels; and the weights of layers 1 to 3.
-/// 4. The weights of layers 4 to 7. Layer 0 has the rest.
+/// Ground of up to eight materials. The terrain's [painter](upland_mesh::Painter) must make the images of a
+/// [`GroundPaint`](crate::GroundPaint).
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct GroundLayers {
@@ -45,6 +41,11 @@ pub struct GroundLayers {
     pub canopy_height: f32,
     /// Pixels.
     pub canopy_pixels: f32,
+}
+
+impl GroundLayers {
+    /// The most layers that are drawn.
+    pub const MAX: usize = 8;
 }
 
 /// One material of the ground.

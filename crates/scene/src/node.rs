@@ -5,7 +5,7 @@ use std::sync::Arc;
 use nalgebra::{Point3, UnitQuaternion};
 use upland_mesh::{Geometry, Opacity, Part};
 
-use crate::{Appearance, Blend, Camera, Culling, Forest, Landscape, Light, Texture, Transform};
+use crate::{Appearance, Blend, Camera, Culling, Forest, InstancedModel, Landscape, Light, Texture, Transform};
 
 /// A node's own settings. Any node can have children, which inherit its transform, visibility,
 /// pickability and alpha.
@@ -39,6 +39,7 @@ pub enum Content {
     Light(Light),
     Landscape(Box<Landscape>),
     Forest(Box<Forest>),
+    InstancedModel(Box<InstancedModel>),
 }
 
 impl Node {
@@ -82,7 +83,7 @@ macro_rules! content_from {
     )*};
 }
 
-content_from!(Mesh, Camera, Light, Landscape, Forest);
+content_from!(Mesh, Camera, Light, Landscape, Forest, InstancedModel);
 
 /// Triangles, and how they look.
 #[derive(Clone, Debug)]
@@ -104,7 +105,11 @@ impl Mesh {
 impl From<&Part> for Mesh {
     fn from(part: &Part) -> Self {
         let appearance = Appearance {
-            texture: part.texture.clone().map(|image| Texture { wrap: part.wrap, ..Texture::new(image) }),
+            texture: part
+                .texture
+                .clone()
+                .map(|image| Texture { wrap: part.wrap, ..Texture::new(image).filtered(part.filter, part.mipmaps) }),
+            pbr: part.pbr.clone(),
             blend: if part.opacity == Opacity::Blend { Blend::Alpha } else { Blend::Replace },
             alpha_threshold: if let Opacity::Mask(threshold) = part.opacity { threshold } else { 0.0 },
             culling: if part.double_sided { Culling::None } else { Culling::Back },

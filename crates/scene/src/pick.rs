@@ -3,7 +3,7 @@
 use nalgebra::{Matrix4, Point3, UnitVector3, Vector3};
 use upland_heightfield::Ray;
 
-use crate::{Content, Culling, Error, Forest, Form, Mesh, NodeId, Scene, Winding};
+use crate::{Content, Culling, Error, Forest, Form, InstancedModel, Mesh, NodeId, Scene, Winding};
 
 /// Where a ray met a node, in the space that the ray was given in.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -23,7 +23,7 @@ pub struct Pick {
 type Meeting = (f64, Vector3<f64>);
 
 impl Scene {
-    /// The nearest pickable mesh, terrain or tree at or under `group` that shares a bit with `scope`.
+    /// The nearest pickable mesh, instance, terrain or tree at or under `group` that shares a bit with `scope`.
     /// The ray is in the group's space. Culled faces are passed through, and of a forest only the
     /// trees last drawn count.
     pub fn pick(&self, group: NodeId, ray: &Ray, scope: u32) -> Result<Option<Pick>, Error> {
@@ -42,6 +42,7 @@ impl Scene {
                 _ if entry.node.scope & scope == 0 => None,
                 Content::Mesh(mesh) => in_space(&to_group, &ray, |ray| Ok(meet_mesh(mesh, ray, &to_group)))?,
                 Content::Forest(forest) => in_space(&to_group, &ray, |ray| meet_forest(forest, ray))?,
+                Content::InstancedModel(model) => in_space(&to_group, &ray, |ray| meet_instances(model, ray))?,
                 Content::Landscape(landscape) => in_space(&to_group, &ray, |ray| {
                     Ok(landscape.lod.terrain().cast_ray(ray)?.map(|hit| (hit.distance, hit.normal.into_inner())))
                 })?,
@@ -96,6 +97,17 @@ fn meet_mesh(mesh: &Mesh, ray: &Ray, outwards: &Matrix4<f64>) -> Option<Meeting>
         (is_inside && !is_culled).then(|| (distance, if is_reversed { -normal } else { normal }))
     };
     mesh.geometry.triangles().iter().filter_map(meet).min_by(|a, b| a.0.total_cmp(&b.0))
+}
+
+fn meet_instances(model: &InstancedModel, ray: &Ray) -> Result<Option<Meeting>, Error> {
+    let mut nearest: Option<Meeting> = None;
+    for matrix in model.poses_along(ray).iter().map(|pose| pose.to_homogeneous()) {
+        for mesh in model.meshes() {
+            let ray = nearest.map_or(*ray, |(distance, _)| ray.limited_to(distance));
+            nearest = in_space(&matrix, &ray, |ray| Ok(meet_mesh(mesh, ray, &matrix)))?.or(nearest);
+        }
+    }
+    Ok(nearest)
 }
 
 fn meet_forest(forest: &Forest, ray: &Ray) -> Result<Option<Meeting>, Error> {
