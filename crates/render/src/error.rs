@@ -13,6 +13,9 @@ pub enum Error {
     Size { width: u32, height: u32, limit: u32 },
     #[error("the graphics driver failed: {0}")]
     Driver(String),
+    #[error("the material {name:?}{}: {message}", line.map(|line| format!(", line {line}")).unwrap_or_default())]
+    #[non_exhaustive]
+    Material { name: String, line: Option<usize>, message: String },
 }
 
 /// Keeps glium's error types out of ours.

@@ -16,27 +16,18 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod atlas;
-mod context;
 mod error;
-mod flush;
-mod headless;
-mod landscape;
-mod material;
-mod meshes;
-mod outdoors;
-mod overlay;
-mod pass;
-mod programs;
-mod relay;
+mod gl;
+mod lighting;
+mod materials;
+mod passes;
 mod renderer;
-mod resources;
-mod shadows;
-mod sunlit;
-mod target;
+mod settings;
+mod software;
 
-pub use context::GlContext;
 pub use error::Error;
+pub use gl::context::GlContext;
 pub use glium;
-pub use overlay::{Overlay, OverlayVertex};
-pub use renderer::{Renderer, Settings, Statistics};
+pub use passes::overlay::{Overlay, OverlayVertex};
+pub use renderer::Renderer;
+pub use settings::{Settings, Statistics};

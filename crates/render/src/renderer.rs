@@ -1,81 +1,32 @@
 //! The renderer.
 
 use std::rc::Rc;
-use std::sync::Arc;
 
 use glium::backend::Context;
 use glium::framebuffer::SimpleFrameBuffer;
-use glium::texture::{MipmapsOption, RawImage2d, Texture2d, UncompressedFloatFormat};
-use glium::uniforms::{MagnifySamplerFilter, UniformValue};
-use glium::{Api, BlitMask, CapabilitiesSource, DrawParameters, Surface, Version};
-use upland_mesh::{Channels, Image, Wrap};
-use upland_scene::{Camera, Filter, Frame};
+use glium::texture::RawImage2d;
+use glium::uniforms::MagnifySamplerFilter;
+use glium::{BlitMask, CapabilitiesSource, Surface};
+use upland_mesh::{Channels, Image};
+use upland_scene::{Camera, CustomMaterial, Frame};
 
 use crate::error::OrDriver;
-use crate::material::sampler;
-use crate::outdoors::{Noise, Outdoors, SCREEN};
-use crate::pass::{Gpu, Joined, Pass, projection};
-use crate::programs::{Programs, Shader, Variant};
-use crate::shadows::Shadows;
-use crate::target::Target;
-use crate::{Error, GlContext, Overlay, context, flush, headless};
+use crate::gl::hardware::Hardware;
+use crate::gl::rasteriser::Rasteriser;
+use crate::gl::target::Target;
+use crate::gl::{Gpu, context, headless};
+use crate::passes::{self, Passes};
+use crate::software::{self, Software};
+use crate::{Error, GlContext, Overlay, Settings, Statistics, materials};
 
 /// Pixels a side, whatever the driver allows: a larger picture takes gigabytes.
 const MAX_SIDE: u32 = 8192;
-
-/// The most frames between searches for GPU copies that are no longer needed.
-const SWEEP_INTERVAL: u64 = 16;
-
-/// What to spend on the picture. The default suits a software rasteriser.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Settings {
-    /// Samples to a pixel, for smooth edges.
-    pub samples: u32,
-    /// Anisotropic filtering of trilinear textures; 1 is none.
-    pub anisotropy: u16,
-    /// Whether to work as a software rasteriser likes: with mipmaps blended and terrain lit ahead of
-    /// time, uniforms passed through vertices, and work handed over early.
-    /// The picture is all but the same. A GPU gains nothing.
-    pub suits_software: bool,
-    /// Pixels along the shadow map.
-    pub shadow_pixels: u32,
-    /// Metres within which ground layers show their textures and take shadows.
-    pub detail_range: f32,
-    /// Whether only the edges of triangles are drawn.
-    pub wireframe: bool,
-}
-
-impl Default for Settings {
-    fn default() -> Self {
-        Self {
-            samples: 1,
-            anisotropy: 1,
-            suits_software: true,
-            shadow_pixels: 1024,
-            detail_range: 60.0,
-            wireframe: false,
-        }
-    }
-}
-
-/// What a frame took.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Statistics {
-    /// Sent to the driver. A tree drawn as a dot counts as one.
-    pub triangles: usize,
-    /// Made to the driver.
-    pub draw_calls: usize,
-}
 
 /// Draws frames into a picture of its own, which can be read back or shown in a window.
 pub struct Renderer {
     gpu: Gpu,
     target: Target,
-    shadows: Shadows,
-    even_grey: Arc<Image>,
-    frames: u64,
+    passes: Passes,
     last_camera: Camera,
 }
 
@@ -95,18 +46,13 @@ impl Renderer {
     }
 
     fn with_context(gl: Rc<Context>) -> Result<Self, Error> {
-        let has_clip_control =
-            *gl.get_opengl_version() >= Version(Api::Gl, 4, 5) || gl.get_extensions().gl_arb_clip_control;
-        let (resources, flusher, settings, shadows, last_camera): (_, _, Settings, _, _) = Default::default();
-        let programs = Programs::new(settings.suits_software);
-        let (target, even_grey) = (Target::new(&gl, [1, 1], 1)?, Arc::new(Image::from_fn(1, 1, |_, _| [128; 4])));
+        let suits_software = software::is_software(gl.get_opengl_renderer_string()) && !is_gpu_path_forced();
+        let settings = Settings { suits_software, ..Settings::default() };
         Ok(Self {
-            gpu: Gpu { gl, programs, resources, flusher, settings, has_clip_control },
-            target,
-            shadows,
-            even_grey,
-            frames: 0,
-            last_camera,
+            target: Target::new(&gl, [1, 1], 1)?,
+            gpu: Gpu::new(gl, settings, rasteriser(settings)),
+            passes: Passes::default(),
+            last_camera: Camera::default(),
         })
     }
 
@@ -117,9 +63,7 @@ impl Renderer {
 
     /// Whether the device is the CPU.
     pub fn is_software(&self) -> bool {
-        ["llvmpipe", "softpipe", "SwiftShader", "Basic Render", "Software"]
-            .iter()
-            .any(|name| self.device().contains(name))
+        software::is_software(self.device())
     }
 
     /// Lends the context and the picture, for drawing of your own after [`draw`](Self::draw). It ties
@@ -163,46 +107,36 @@ impl Renderer {
     /// Changes that. Samples are kept within 1 to 4, which every driver allows.
     pub fn set_settings(&mut self, mut settings: Settings) -> Result<(), Error> {
         settings.samples = settings.samples.clamp(1, 4);
+        settings.suits_software &= !is_gpu_path_forced();
         if settings.samples != self.gpu.settings.samples {
             self.target = Target::new(&self.gpu.gl, self.size(), settings.samples)?;
         }
         if settings.suits_software != self.gpu.settings.suits_software {
-            self.gpu.programs = Programs::new(settings.suits_software);
+            self.gpu = Gpu::new(Rc::clone(&self.gpu.gl), settings, rasteriser(settings));
         }
         self.gpu.settings = settings;
         Ok(())
     }
 
     /// Draws a frame, which should have been made for this [size](Self::size).
+    ///
+    /// # Errors
+    ///
+    /// If a game's own material has a mistake in it, or the driver fails.
     pub fn draw(&mut self, frame: &Frame) -> Result<Statistics, Error> {
-        (self.frames, self.last_camera) = (self.frames + 1, frame.camera());
-        let statistics = self.draw_passes(frame);
-        if self.frames.is_multiple_of(SWEEP_INTERVAL) || self.gpu.resources.has_grown() {
-            self.gpu.resources.sweep();
-        }
+        self.last_camera = frame.camera();
+        let statistics = self.passes.draw(&self.gpu, frame, &self.target);
+        self.gpu.end_frame();
         statistics
     }
 
-    fn draw_passes(&mut self, frame: &Frame) -> Result<Statistics, Error> {
-        let (gpu, daylight, sun) = (&self.gpu, frame.scene().daylight.as_ref(), frame.shadows());
-        let statistics = sun.map(|sun| self.shadows.update(gpu, sun, 2 * self.frames)).transpose()?;
-        let noise = daylight.map(|daylight| Noise::new(gpu, daylight.noise.as_ref().unwrap_or(&self.even_grey)));
-        let (noise, (eye, _)) = (noise.transpose()?, projection(frame, 1.0));
-        let shadows = self.shadows.map.as_ref().zip(sun).map(|(map, sun)| {
-            let (sun_eye, to_clip) = projection(&sun, 1.0);
-            (map, to_clip.prepend_translation(&(eye - sun_eye)))
-        });
-        let outdoors =
-            daylight.zip(noise.as_ref()).map(|(daylight, noise)| Outdoors::new(daylight, eye, noise, shadows));
-
-        let (mut canvas, [red, green, blue]) = (self.target.canvas(&gpu.gl)?, frame.scene().background);
-        // glium's "sRGB" clear is the one that stores the colour as given.
-        canvas.clear(None, outdoors.is_none().then_some((red, green, blue, 1.0)), true, Some(0.0), None);
-        let mut pass = Pass::new(gpu, *frame, canvas, 2 * self.frames + 1);
-        (pass.outdoors, pass.statistics) = (outdoors.as_ref(), statistics.unwrap_or_default());
-        pass.draw_items()?;
-        self.target.resolve(&gpu.gl, BlitMask::color())?;
-        Ok(pass.statistics)
+    /// Compiles a game's own material without drawing it, so that a mistake cannot spoil a frame.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Material`], with the line of the first mistake.
+    pub fn check_material(&self, material: &CustomMaterial) -> Result<(), Error> {
+        materials::standard::check(&self.gpu, material)
     }
 
     /// Draws over the picture.
@@ -212,7 +146,7 @@ impl Renderer {
 
     /// Shows the picture in the context's window.
     pub fn present(&mut self) -> Result<(), Error> {
-        self.hand_over();
+        self.gpu.rasteriser.before_wait(&self.gpu.gl);
         let picture = self.target.resolved(&self.gpu.gl)?;
         let window = glium::Frame::new(Rc::clone(&self.gpu.gl), self.gpu.gl.get_framebuffer_dimensions());
         picture.fill(&window, MagnifySamplerFilter::Nearest);
@@ -221,16 +155,8 @@ impl Renderer {
 
     /// Waits until the device has drawn everything.
     pub fn finish(&self) {
-        self.hand_over();
+        self.gpu.rasteriser.before_wait(&self.gpu.gl);
         self.gpu.gl.finish();
-    }
-
-    /// Readies a software rasteriser to be waited for.
-    fn hand_over(&self) {
-        if self.is_software() {
-            self.gpu.flush();
-            flush::spread_threads();
-        }
     }
 
     /// The picture, opaque.
@@ -242,28 +168,19 @@ impl Renderer {
     }
 
     /// Each pixel's metres along the view axis, top row first; infinite where nothing was drawn.
+    ///
+    /// With several [samples](Settings::samples) it is the depth of one of them, a little off the pixel's middle.
     pub fn read_depth(&self) -> Result<Vec<f32>, Error> {
-        let (gl, [width, height]) = (&self.gpu.gl, self.size());
-        self.target.resolve(gl, BlitMask::depth())?;
-        // glium cannot read a depth buffer, so each float's four bytes are drawn as a colour.
-        let bytes =
-            Texture2d::empty_with_format(gl, UncompressedFloatFormat::U8U8U8U8, MipmapsOption::NoMipmap, width, height)
-                .or_driver()?;
-        let uniforms = [(
-            "u_depth",
-            UniformValue::DepthTexture2d(&self.target.depth, Some(sampler(Filter::Nearest, None, [Wrap::Clamp; 2]))),
-        )];
-        let program = self.gpu.programs.get(gl, Variant::new(Shader::Depth))?;
-        let parameters = DrawParameters { dithering: false, ..DrawParameters::default() };
-        let mut canvas = SimpleFrameBuffer::new(gl, &bytes).or_driver()?;
-        canvas.draw(SCREEN.0, SCREEN.1, &program.program, &Joined(&[&uniforms], &[]), &parameters).or_driver()?;
-        let (raw, clip): (RawImage2d<u8>, _) = (bytes.read(), self.last_camera.to_clip(1.0));
-        let metres = |&bytes: &[u8; 4]| match f64::from(f32::from_le_bytes(bytes)) {
-            0.0 => f32::INFINITY,
-            depth => ((clip.m34 - depth * clip.m44) / (clip.m33 - depth * clip.m43)) as f32,
-        };
-        Ok(raw.data.as_chunks::<4>().0.chunks(width as usize).rev().flatten().map(metres).collect())
+        passes::depth::read(&self.gpu, &self.target, self.last_camera)
     }
+}
+
+fn is_gpu_path_forced() -> bool {
+    std::env::var_os("UPLAND_GPU_PATH").is_some_and(|value| !value.is_empty() && value != "0")
+}
+
+fn rasteriser(settings: Settings) -> Box<dyn Rasteriser> {
+    if settings.suits_software { Box::new(Software::default()) } else { Box::new(Hardware) }
 }
 
 impl std::fmt::Debug for Renderer {

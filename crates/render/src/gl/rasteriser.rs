@@ -1,0 +1,85 @@
+//! The one seam between the renderer and the kind of device that it runs on.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use glium::backend::Context;
+use upland_mesh::{Geometry, Image, Paint};
+use upland_scene::{GroundLayers, Texture};
+
+use super::part::Part;
+use super::programs::Stages;
+use super::textures::Levels;
+use super::{Gpu, hardware};
+use crate::Error;
+
+/// What may be done differently for a device. The provided methods are what a GPU wants, and the
+/// [software rasteriser](crate::software) overrides them.
+pub(crate) trait Rasteriser {
+    fn compile(&self, gl: &Rc<Context>, stages: &Stages) -> Result<glium::Program, Error> {
+        stages.compile(gl)
+    }
+
+    /// A part that defines these, for an appearance's texture:
+    ///
+    /// - `vec2 texture_place(vec2 uv, float pixels)`, for a vertex where a unit of the mesh spans `pixels`;
+    /// - `vec4 texel_at(vec2 place)`.
+    fn texture(&self, gpu: &Gpu, texture: &Texture, levels: Levels, _: Use) -> Result<Box<dyn Part>, Error> {
+        hardware::texture(gpu, texture, levels)
+    }
+
+    /// A part that defines these, for noise that repeats:
+    ///
+    /// - `Footprint footprint_of(vec2 across, vec2 up)`, from the steps to the next pixels; it can be scaled;
+    /// - `vec4 noise_within(vec2 uv, Footprint footprint)`;
+    /// - `vec4 finest_noise_at(vec2 uv)`.
+    fn noise(&self, gpu: &Gpu, image: &Arc<Image>) -> Result<Box<dyn Part>, Error> {
+        hardware::noise(gpu, image)
+    }
+
+    /// A part that defines `vec4 layer_within(vec2 uv, float layer, Footprint footprint)`, for the repeating images
+    /// that `images` makes of the layers.
+    fn layers(&self, gpu: &Gpu, ground: &Arc<GroundLayers>, images: LayerImages) -> Result<Box<dyn Part>, Error> {
+        hardware::layers(gpu, ground, images)
+    }
+
+    /// If it pays to light a tile's normals ahead of time, a part that defines these:
+    ///
+    /// - `vec2 light_place(vec2 paint_uv)`, for a vertex;
+    /// - `float light_at(vec2 place)`.
+    fn baked_light(&self, _: &Gpu, _normals: &Arc<Paint>, _: WhiteSun) -> Result<Option<Box<dyn Part>>, Error> {
+        Ok(None)
+    }
+
+    /// The most triangles of instances that should go in one draw call.
+    fn triangles_per_draw(&self) -> usize {
+        usize::MAX
+    }
+
+    fn before_draw(&self, _: &Rc<Context>, _triangles: usize) {}
+
+    /// Before the next draw goes into other buffers.
+    fn before_new_target(&self, _: &Rc<Context>) {}
+
+    /// Before the caller waits for the picture.
+    fn before_wait(&self, _: &Rc<Context>) {}
+}
+
+pub(crate) type LayerImages = fn(&GroundLayers) -> Vec<Image>;
+
+/// Where a texture is drawn. `least_minification` promises that a pixel spans at least so many texels.
+#[derive(Clone, Copy)]
+pub(crate) enum Use<'a> {
+    Mesh,
+    Terrain { least_minification: f32 },
+    Plant { geometry: &'a Arc<Geometry>, least_minification: f32 },
+}
+
+/// One white directional light, and white ambient light.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct WhiteSun {
+    /// Towards it, in the terrain's space.
+    pub(crate) direction: [f32; 3],
+    pub(crate) strength: f32,
+    pub(crate) ambient: f32,
+}

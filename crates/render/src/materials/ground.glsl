@@ -1,0 +1,140 @@
+// Far off, the ground is just the tile's paint. Nearer, noise sharpens the edges between layers; nearest, the strongest
+// layer's texture adds detail. Each stage only scales the one before, so each can fade out unseen.
+
+uniform sampler2D u_color_image, u_relief_image, u_weights_image, u_more_weights_image;
+uniform float u_paint_spacing;
+
+// The scene's `GroundTexel`.
+struct GroundTexel {
+    vec3 color;  // If SHARPENED, over the mean of the layers' colours.
+    float sky;
+    vec3 normal;
+    float sun;
+    float tree_cover;
+    float water_depth;
+    vec4 weights, more_weights;
+};
+
+// Reads what `GroundPaint` stores.
+GroundTexel painted_at(vec2 uv) {
+    vec4 color = textureLod(u_color_image, uv, 0.0);
+    vec4 relief = textureLod(u_relief_image, uv, 0.0);
+    vec4 weights = textureLod(u_weights_image, uv, 0.0);
+    vec2 lean = relief.xy * 2.0 - 1.0;
+    GroundTexel texel = GroundTexel(
+        color.rgb, color.a, vec3(lean.x, sqrt(max(1.0 - dot(lean, lean), 0.0)), lean.y), relief.b, relief.a,
+        weights.x * 2.0 - 1.0, vec4(1.0, 0.0, 0.0, 0.0), vec4(0.0)
+    );
+#if SHARPENED && MIXED
+    texel.more_weights = textureLod(u_more_weights_image, uv, 0.0);
+    texel.weights = vec4(max(1.0 - dot(weights.yzw, vec3(1.0)) - dot(texel.more_weights, vec4(1.0)), 0.0), weights.yzw);
+#endif
+#if SHARPENED
+    texel.color /= (u_means * texel.weights + u_more_means * texel.more_weights).rgb;
+#endif
+    return texel;
+}
+
+VARYING vec3 v_position;
+#if DENSE
+VARYING GroundTexel v_texel;
+#else
+VARYING vec2 v_paint_uv;
+#endif
+#if SHADOWED
+VARYING vec3 v_shadow_place;
+#endif
+#if HAZED_AT_VERTICES
+VARYING vec3 v_haze;
+VARYING float v_clearness;
+#endif
+
+#ifdef VERTEX
+void main() {
+    PlacedVertex placed = place_vertex();
+    v_position = placed.position;
+#if DENSE
+    v_texel = painted_at(placed.paint_uv);
+#else
+    v_paint_uv = placed.paint_uv;
+#endif
+#if SHADOWED
+    v_shadow_place = shadow_place(v_position);
+#endif
+#if HAZED_AT_VERTICES
+    float metres = length(v_position) + 1e-6;
+    v_clearness = clearness(metres);
+    v_haze = haze_color(v_position / metres) * (1.0 - v_clearness);
+#endif
+}
+#else
+float greatest(vec4 a, vec4 b) {
+    vec4 most = max(a, b);
+    return max(max(most.x, most.y), max(most.z, most.w));
+}
+
+void sharpen(inout GroundTexel texel, float metres) {
+    // Cliffs take their pattern from the side, so that it does not stretch.
+    vec3 place = v_position + u_place;
+    vec3 normal = texel.normal;
+    vec2 plane = normal.y > 0.62 ? place.xz : vec2(abs(normal.x) > abs(normal.z) ? place.z : place.x, -place.y);
+    Footprint footprint = footprint_of(dFdx(plane), dFdy(plane));
+    float sharp = clamp(2.0 - 2.0 * metres * u_sharp_fade, 0.0, 1.0);
+    vec4 noise = (noise_within(plane / 128.0, footprint / 128.0) - 0.5) * sharp;
+
+    // Noise pushes each layer's weight its own way, and only those near the greatest show.
+    vec4 push = vec4(noise.rg, -noise.rg) * 1.9;
+    vec4 weights = texel.weights * (1.0 + push);
+    vec4 more_weights = texel.more_weights * (1.0 + push.wzyx * 0.7 + noise.a * vec4(1.0, -1.0, 1.0, -1.0));
+    float top = greatest(weights, more_weights);
+    float least = top * 0.72 * sharp;
+    vec4 shares = max(weights - least, 0.0), more_shares = max(more_weights - least, 0.0);
+    float per_share = 1.0 / (dot(shares + more_shares, vec4(1.0)) + 1e-6);
+    vec4 mean = (u_means * shares + u_more_means * more_shares) * per_share;
+    float rough = mean.a;
+    texel.color *= mean.rgb * (1.0 + noise.a * (0.22 + rough * 0.6) + noise.g * vec3(0.16, 0.04, 0.0));
+    texel.normal = normalize(normal + vec3(noise.r + noise.a, 0.0, noise.g - noise.a) * (0.14 + rough * 0.9));
+
+#if DETAILED
+    vec4 is_top = step(top, weights), more_is_top = step(top, more_weights);
+    float layer = greatest(is_top * vec4(0.0, 1.0, 2.0, 3.0), more_is_top * vec4(4.0, 5.0, 6.0, 7.0));
+    float repeats = greatest(is_top * u_repeats, more_is_top * u_more_repeats);
+    // Bending the plane a little hides the repeats. Detail thins where two layers meet, hiding the join.
+    vec4 detail = layer_within((plane + noise.gb * 1.2) * repeats, layer, footprint * repeats);
+    float share = clamp((top - least) * per_share * 1.5 - 0.35, 0.0, 1.0) * clamp(3.0 - 3.0 * metres * u_detail_fade, 0.0, 1.0);
+    texel.color *= detail.rgb * (detail.a * 8.0 * share) + (1.0 - share);
+#endif
+}
+
+void main() {
+#if DENSE
+    GroundTexel texel = v_texel;
+#else
+    GroundTexel texel = painted_at(v_paint_uv);
+#endif
+    float metres = length(v_position);
+#if SHARPENED
+    sharpen(texel, metres);
+#endif
+
+    // Past the shadow map, woods shade their floor evenly. Past the last trees, they are the floor.
+    float canopy = texel.tree_cover * smoothstep(0.35, 0.85, metres * u_canopy_fade);
+    float under_trees = texel.tree_cover * (1.0 - shadow_reach(metres)) * (1.0 - canopy);
+    float sun = texel.sun * (1.0 - 0.75 * under_trees) * unshadowed(v_shadow_place, vec3(0.0), metres);
+    vec3 albedo = mix(texel.color * texel.color, u_canopy * (0.35 + texel.color.g * 2.0), canopy);
+    vec3 light = u_key_light * (max(dot(texel.normal, u_key_direction), 0.0) * sun) + ambient_light(texel.normal) * texel.sky;
+    light = albedo * (light + lamplight(v_position, texel.normal));
+
+#if HAZED_AT_VERTICES
+    o_color = vec4(tone_mapped(light * v_clearness + v_haze), 1.0);
+#else
+    float height = v_position.y;
+#if BY_SEA
+    // On a gentle shore, a simplified mesh would show its corners. The paint has the true depth.
+    float trust = clamp(2.0 * metres * u_detail_fade - 1.0, 0.0, 1.0) * clamp(3.0 - 3.0 * abs(texel.water_depth), 0.0, 1.0);
+    height = mix(height, u_sea_level - texel.water_depth * u_paint_spacing, trust);
+#endif
+    o_color = vec4(on_screen(light, v_position, metres, texel.sun, height), 1.0);
+#endif
+}
+#endif

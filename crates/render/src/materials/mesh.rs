@@ -1,0 +1,95 @@
+//! The vertices of a mesh, alone or for each instance of a model.
+
+use nalgebra::{Matrix3, Matrix4, Point3};
+use upland_mesh::Bounds;
+use upland_scene::{Drawable, Item};
+
+use super::appearance::AppearancePart;
+use super::state;
+use crate::Error;
+use crate::gl::buffers::{Slot, vertex};
+use crate::gl::part::{Part, part};
+use crate::gl::rasteriser::Use;
+use crate::lighting::Lighting;
+use crate::passes::pass::{Pass, Shape, Triangles};
+
+vertex! {
+    /// Laid out as a [`upland_scene::ModelInstance`].
+    struct Instance {
+        instance_position: [f32; 3],
+        instance_scale: f32,
+        instance_rotation: [f32; 4],
+    }
+}
+
+part! {
+    #[derive(Default)]
+    pub(super) struct Placement {
+        code: include_str!("mesh.glsl"),
+        features {
+            instanced: bool,
+            as_point: bool,
+        }
+        uniforms PerItem {
+            model: Matrix4<f32>,
+            normals: Matrix3<f32>,
+            point_position: [f32; 3],
+            point_width: f32,
+        }
+    }
+}
+
+pub(super) fn is_mesh(item: &Item) -> bool {
+    matches!(item.drawable, Drawable::Mesh(_) | Drawable::Instances(_))
+}
+
+/// In the world.
+pub(super) fn bounds(item: &Item) -> Option<Bounds> {
+    let own = match &item.drawable {
+        Drawable::Mesh(mesh) => mesh.geometry.bounds()?,
+        Drawable::Instances(instances) => instances.bounds,
+        _ => return None,
+    };
+    Some(own.transformed(item.to_world))
+}
+
+pub(super) fn normal_matrix(item: &Item) -> Matrix3<f32> {
+    item.to_world.fixed_view::<3, 3>(0, 0).try_inverse().unwrap_or_default().transpose().cast()
+}
+
+/// Draws a mesh or its instances. `material` follows the parts for its light, appearance and placement.
+pub(super) fn draw(pass: &mut Pass, item: &Item, lighting: &Lighting, material: &[&dyn Part]) -> Result<(), Error> {
+    let appearance = AppearancePart::new(pass, item, Use::Mesh)?;
+    let parameters = state::parameters(pass, item.drawable.appearance());
+    let mut placement = Placement { normals: normal_matrix(item), ..Placement::default() };
+    match &item.drawable {
+        Drawable::Mesh(mesh) if !mesh.geometry.triangles().is_empty() => {
+            placement.model = pass.view.model(item.to_world, Point3::origin());
+            let buffers = pass.gpu.geometry(&mesh.geometry)?;
+            let count = mesh.geometry.triangles().len();
+            let triangles = Triangles { vertices: &buffers.vertices, indices: &buffers.indices, count };
+            pass.draw(triangles, &[lighting, &appearance, &placement, &material], &parameters)
+        }
+        Drawable::Instances(batch) => {
+            let geometry = &batch.mesh.geometry;
+            placement.instanced = true;
+            placement.model = pass.view.model(item.to_world, batch.origin);
+            let shape = match batch.point_width.zip(geometry.vertices().first()) {
+                Some((width, vertex)) => {
+                    placement.as_point = true;
+                    placement.point_position = vertex.position;
+                    placement.point_width = width;
+                    Shape::Point
+                }
+                None if geometry.triangles().is_empty() => return Ok(()),
+                None => Shape::Mesh(geometry),
+            };
+            let slot = Slot { node: item.node, level: batch.level, cascade: pass.cascade };
+            let instances: &[Instance] = bytemuck::cast_slice(batch.instances);
+            let buffer = pass.gpu.instance_buffer(slot, instances, batch.revision)?;
+            let parts: &[&dyn Part] = &[lighting, &appearance, &placement, &material];
+            pass.draw_instances(shape, &buffer, instances.len(), parts, &parameters)
+        }
+        _ => Ok(()),
+    }
+}
