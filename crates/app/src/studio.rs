@@ -140,9 +140,18 @@ fn settle(mut style: Style, renderer: &mut Renderer) -> Result<Style, Error> {
     }
     let mut settings = Settings::default();
     match (style.look, style.quality) {
-        (Look::Rich, Quality::Medium) => (settings.shadow_pixels, settings.detail_range) = (2048, 150.0),
+        (Look::Rich, Quality::Medium) => {
+            settings.shadow_pixels = 2048;
+            settings.detail_range = 150.0;
+            settings.lamps = 24;
+        }
         (Look::Rich, Quality::High) => {
-            (settings.shadow_pixels, settings.detail_range, settings.samples, settings.anisotropy) = (4096, 300.0, 4, 8)
+            settings.shadow_pixels = 4096;
+            settings.detail_range = 300.0;
+            settings.lamps = 64;
+            settings.samples = 4;
+            // It takes llvmpipe minutes to filter a horizon anisotropically.
+            settings.anisotropy = if renderer.is_software() { 1 } else { 8 };
         }
         _ => {}
     }

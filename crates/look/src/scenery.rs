@@ -9,11 +9,13 @@ use upland_scene::{
     Appearance, Content, Daylight, Filter, Forest, Form, GroundLayer, GroundLayers, Landscape, Light, LightKind, Node,
     NodeId, Scene, Texture, Water,
 };
-use upland_world::settings::Look;
-use upland_world::{PlacedProp, World};
+use upland_world::World;
+use upland_world::settings::{Look, Quality};
 
 use crate::foliage::{DOT_PIXELS, Species, is_undergrowth};
+use crate::lamps::lamp;
 use crate::painter::GroundPainter;
+use crate::props::props;
 use crate::shaded::{Shaded, Sun};
 use crate::{Error, Style, art};
 
@@ -37,24 +39,24 @@ pub struct Scenery {
 impl Scenery {
     /// Adds the world under the scene's root, and sets the scene's background and daylight.
     pub fn new(scene: &mut Scene, world: &World, style: Style) -> Result<Self, Error> {
-        let (settings, style) = (world.settings(), style.sound());
+        let settings = world.settings();
+        let style = style.sound();
         let species =
             settings.foliage.par_iter().map(|kind| Species::load(world, kind)).collect::<Result<Vec<_>, _>>()?;
-        let (sun, daylight) =
-            (Arc::new(Sun::default()), (style.look == Look::Rich).then(|| daylight(world, &style)).transpose()?);
-        sun.set(daylight.as_ref().map_or(Vector3::y(), |daylight| daylight.sun.into_inner()));
-        let (landscape, forests) = (landscape(world, &style, &species, &sun)?, forests(world, &style, &species, &sun)?);
-        let props = world.props()?;
+        let daylight = (style.look == Look::Rich).then(|| daylight(world, &style)).transpose()?;
+        let sun = Arc::new(Sun::default());
+        sun.set(daylight.as_ref().map_or(Vector3::y(), |daylight| daylight.key_light().direction.into_inner()));
+        let landscape = landscape(world, &style, &species, &sun)?;
+        let forests = forests(world, &style, &species, &sun)?;
+        let props = props(world)?;
+        let lit_lamps = settings.lights.iter().filter(|_| daylight.is_some());
+        let lamps = lit_lamps.map(|settings| lamp(world, settings)).collect::<Result<Vec<_>, _>>()?;
 
         let node = scene.add(scene.root(), Node::group())?;
         let landscape = scene.add(node, landscape)?;
         forests.into_iter().try_for_each(|forest| scene.add(node, forest).map(drop))?;
-        for PlacedProp { settings: prop, model, pose, .. } in props {
-            let id = scene.add_model(node, model)?;
-            let transform = &mut scene.node_mut(id)?.transform;
-            (transform.translation, transform.rotation, transform.scale) =
-                (pose.translation.vector, pose.rotation, Vector3::repeat(prop.scale));
-        }
+        props.into_iter().try_for_each(|model| scene.add(node, model).map(drop))?;
+        lamps.into_iter().try_for_each(|lamp| scene.add(node, lamp).map(drop))?;
         let towards_sun = UnitQuaternion::face_towards(&PLAIN_SUN, &Vector3::y());
         scene.add(node, Light::new(LightKind::Ambient, [PLAIN_AMBIENT; 3]))?;
         scene.add(node, Node::new(Light::new(LightKind::Directional, [1.0 - PLAIN_AMBIENT; 3])).turned(towards_sun))?;
@@ -81,7 +83,7 @@ impl Scenery {
         let has_moved = std::mem::replace(&mut self.style, style).hour != style.hour;
         let Some(daylight) = scene.daylight.as_mut().filter(|_| has_moved) else { return Ok(()) };
         daylight.set_hour(style.hour);
-        self.sun.set(daylight.sun.into_inner());
+        self.sun.set(daylight.key_light().direction.into_inner());
         if let Content::Landscape(landscape) = &mut scene.node_mut(self.landscape)?.content
             && let Some(ground) = landscape.layers.clone()
         {
@@ -115,7 +117,12 @@ fn daylight(world: &World, style: &Style) -> Result<Daylight, Error> {
     daylight.visibility =
         settings.view.visibility.unwrap_or((extent[0].max(extent[1]) as f32 * 1.1).clamp(11_000.0, 45_000.0));
     (daylight.noise, daylight.clouds, daylight.wind) = (Some(art::noise()?), settings.view.clouds, settings.view.wind);
-    (daylight.edges, daylight.shadow_range) = (Some(world.terrain().layout().area()), 80.0 * style.reach());
+    daylight.edges = Some(world.terrain().layout().area());
+    (daylight.shadow_range, daylight.shadow_cascades) = match style.quality {
+        Quality::High => (700.0, 4),
+        Quality::Medium => (200.0, 3),
+        _ => (75.0, 1),
+    };
     daylight.water = settings.water.as_ref().map(|from| {
         let mut water = Water::new(from.level);
         (water.color, water.clarity) = (from.color.map(|part| (f32::from(part) / 255.0).powi(2)), from.clarity);
@@ -186,6 +193,7 @@ fn forests(world: &World, style: &Style, species: &[Species], sun: &Arc<Sun>) ->
             // A billboard turned to the sun has the tree's outline, for a few triangles.
             let billboard = forest.tiers.iter().position(|tier| tier.form == Form::Billboard);
             forest.shadow_tier = billboard.map(|billboard| if style.reach() > 2.0 { 0 } else { billboard });
+            forest.far_shadow_tier = billboard;
         }
         forests.push(forest);
     }
