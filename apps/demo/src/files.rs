@@ -43,6 +43,13 @@ pub(crate) fn shot(shot: &Shot) -> Outcome {
     })?;
     write_atomically(&shot.output, &inputs, |out| write_png(&picture, out))?;
     let Some(path) = &shot.depth else { return Ok(()) };
+    let mut settings = studio.renderer.settings();
+    if settings.samples > 1 {
+        // None of several samples lies at the pixel's middle.
+        settings.samples = 1;
+        studio.renderer.set_settings(settings)?;
+        studio.draw(Loading::Wait)?;
+    }
     let bytes: Vec<u8> = studio.renderer.read_depth()?.into_iter().flat_map(f32::to_le_bytes).collect();
     write_atomically(path, &[&inputs, std::slice::from_ref(&shot.output)].concat(), |out| Ok(out.write_all(&bytes)?))
 }
