@@ -1,12 +1,15 @@
 //! Each effect of the rich look against its absence.
 
+use upland_app::Pose;
 use upland_app::mesh::Image;
 use upland_app::prelude::*;
 use upland_app::scene::{Content, Daylight};
 use upland_app::world::{Art, BuiltIn, Settings};
-use upland_app::{Pose, Studio};
 
-use crate::pictures::{difference, from_middle, picture, save_png, studio, valley, world_node};
+use crate::pictures::{
+    brightness, daylight, difference, from_middle, grey_world, looking_down, picture, save_png, studio, valley,
+    world_node,
+};
 
 fn mean(text: &str, pose: Pose) -> Outcome<[f32; 4]> {
     Ok(picture(&mut studio(&valley(text)?, pose)?)?.resized(1, 1).sample([0.5; 2]))
@@ -86,27 +89,6 @@ fn a_shore_seen_from_the_air_follows_the_true_ground_and_not_its_mesh() -> Outco
     Ok(())
 }
 
-/// 512 m of ground, whose height is a function of metres from its middle. It is all of one grey from afar.
-fn grey_world(height: impl Fn(f32, f32) -> f32 + Sync, text: &str) -> Outcome<World> {
-    let folder = tempfile::tempdir()?;
-    let grey = folder.path().join("grey.png");
-    save_png(&grey, &Image::from_fn(2, 2, |_, _| [150, 150, 150, 255]))?;
-    let ground = Heightfield::from_fn(Layout::new(257, 257, [2.0; 2])?, |x, z| {
-        height(x as f32 * 2.0 - 256.0, z as f32 * 2.0 - 256.0)
-    })?;
-    let text = format!("[terrain]\ncolor_map = '{}'\n[view]\nquality = 'low'\nclouds = 0\n{text}", grey.display());
-    Ok(World::new(ground.into(), Settings::from_toml(text.as_bytes())?)?)
-}
-
-/// With east to the right.
-fn looking_down(east: f64, height: f64) -> Pose {
-    Pose::new([256.0 + east, height, 256.0], 0.0, -90f64.to_radians())
-}
-
-fn brightness(picture: &Image) -> f32 {
-    picture.resized(1, 1).sample([0.5; 2])[1]
-}
-
 /// The mean step in green from a pixel to the next, `[across, down]`.
 fn grain(picture: &Image) -> [f64; 2] {
     [[1, 0], [0, 1]].map(|[right, down]| {
@@ -114,10 +96,6 @@ fn grain(picture: &Image) -> [f64; 2] {
         let steps = places.map(|(x, y)| picture.pixel(x, y)[1].abs_diff(picture.pixel(x + right, y + down)[1]));
         steps.map(f64::from).sum::<f64>() / 1e4
     })
-}
-
-fn daylight(studio: &mut Studio) -> &mut Daylight {
-    studio.scene.daylight.as_mut().unwrap()
 }
 
 #[test]

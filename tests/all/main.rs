@@ -6,10 +6,18 @@ mod appearance;
 mod autosave;
 mod commands;
 #[cfg(target_os = "linux")]
+mod drivers;
+#[cfg(target_os = "linux")]
 mod effects;
+#[cfg(target_os = "linux")]
+mod instancing;
 mod layering;
 #[cfg(target_os = "linux")]
+mod lighting;
+#[cfg(target_os = "linux")]
 mod looks;
+#[cfg(target_os = "linux")]
+mod materials;
 #[cfg(target_os = "linux")]
 mod one_surface;
 #[cfg(target_os = "linux")]

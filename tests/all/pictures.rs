@@ -5,6 +5,7 @@ use std::path::Path;
 use upland_app::formats::{write_atomically, write_png};
 use upland_app::mesh::{Image, Loading};
 use upland_app::prelude::*;
+use upland_app::scene::Daylight;
 use upland_app::world::Settings;
 use upland_app::{Pose, Studio, offscreen_renderer};
 
@@ -46,4 +47,29 @@ pub(crate) fn valley(text: &str) -> Outcome<World> {
 
 pub(crate) fn from_middle(height: f64, yaw_degrees: f64, pitch_degrees: f64) -> Pose {
     Pose::new([4096.0, height, 1024.0], yaw_degrees.to_radians(), pitch_degrees.to_radians())
+}
+
+/// 512 m of ground, whose height is a function of metres from its middle. It is all of one grey from afar.
+pub(crate) fn grey_world(height: impl Fn(f32, f32) -> f32 + Sync, text: &str) -> Outcome<World> {
+    let folder = tempfile::tempdir()?;
+    let grey = folder.path().join("grey.png");
+    save_png(&grey, &Image::from_fn(2, 2, |_, _| [150, 150, 150, 255]))?;
+    let ground = Heightfield::from_fn(Layout::new(257, 257, [2.0; 2])?, |x, z| {
+        height(x as f32 * 2.0 - 256.0, z as f32 * 2.0 - 256.0)
+    })?;
+    let text = format!("[terrain]\ncolor_map = '{}'\n[view]\nquality = 'low'\nclouds = 0\n{text}", grey.display());
+    Ok(World::new(ground.into(), Settings::from_toml(text.as_bytes())?)?)
+}
+
+/// With east to the right.
+pub(crate) fn looking_down(east: f64, height: f64) -> Pose {
+    Pose::new([256.0 + east, height, 256.0], 0.0, -90f64.to_radians())
+}
+
+pub(crate) fn brightness(picture: &Image) -> f32 {
+    picture.resized(1, 1).sample([0.5; 2])[1]
+}
+
+pub(crate) fn daylight(studio: &mut Studio) -> &mut Daylight {
+    studio.scene.daylight.as_mut().unwrap()
 }

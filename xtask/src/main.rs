@@ -106,7 +106,11 @@ fn test() -> Result<()> {
     run(&mut cargo("clippy --workspace --all-targets --all-features -- -D warnings"))?;
     run(&mut cargo("clippy -p upland-formats --no-default-features -- -D warnings"))?;
     run(cargo("doc --workspace --no-deps").env("RUSTDOCFLAGS", "-D warnings"))?;
-    run(&mut cargo("test --workspace"))
+    run(&mut cargo("test --workspace"))?;
+    // The picture tests again, as a GPU would draw them.
+    let pictures = "appearance:: effects:: instancing:: lighting:: looks:: materials:: one_surface:: props::";
+    let again = format!("test --workspace --test all -- {pictures} --skip suiting_a_software_rasteriser");
+    run(cargo(&again).env("UPLAND_GPU_PATH", "1"))
 }
 
 fn pack(mut arguments: Vec<OsString>) -> Result<()> {

@@ -24,7 +24,7 @@ pub(crate) const WINDOWS: Need = Need(
     ],
 );
 pub(crate) const TESTING: Need =
-    Need("Xvfb, xdotool and setxkbmap", &["xvfb", "xauth", "xdotool", "x11-xkb-utils", "xkb-data"]);
+    Need("Xvfb, xdotool, setxkbmap and Python", &["python3", "xvfb", "xauth", "xdotool", "x11-xkb-utils", "xkb-data"]);
 pub(crate) const GAMEPADS: Need = Need("libudev and pkg-config", &["libudev-dev", "pkg-config"]);
 pub(crate) const PEERS: Need = Need(
     "a C++ compiler, Irrlicht, GDAL and Python",
