@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use upland_mesh::{Filter, Image, Pbr, Wrap};
 
-use crate::CustomMaterial;
+use crate::{Covering, CustomMaterial};
 
 /// How a surface is drawn. The default is white, lit and opaque.
 #[derive(Clone, Debug)]
@@ -20,6 +20,10 @@ pub struct Appearance {
     pub pbr: Option<Arc<Pbr>>,
     /// A game's own shader, for a mesh or an [instanced model](crate::InstancedModel).
     pub custom: Option<CustomMaterial>,
+    /// Shades a mesh as a road or as water.
+    pub covering: Option<Covering>,
+    /// Whether in daylight the vertices' alpha is the share of the sun that gets past the hills. It is then opaque.
+    pub has_baked_sun: bool,
     /// Applied after the texture.
     pub fog: Option<Fog>,
     /// Pixels whose alpha is below this are left out.
@@ -51,6 +55,8 @@ impl Default for Appearance {
             texture: None,
             pbr: None,
             custom: None,
+            covering: None,
+            has_baked_sun: false,
             fog: None,
             alpha_threshold: 0.0,
             blend: Blend::Replace,

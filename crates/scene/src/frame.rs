@@ -173,17 +173,26 @@ impl<'a> Frame<'a> {
     /// Whether it is final, with nothing still loading.
     pub fn is_complete(&self) -> bool {
         let listing = &self.scene.listing;
-        listing.landscapes.iter().chain(&listing.forests).all(|&id| match &self.scene.entries[id].node.content {
-            Content::Landscape(landscape) => landscape.lod.is_complete(),
-            Content::Forest(forest) => forest.lod.is_complete(),
-            _ => true,
+        listing.landscapes.iter().chain(&listing.forests).chain(&listing.streamed).all(|&id| {
+            match &self.scene.entries[id].node.content {
+                Content::Landscape(landscape) => landscape.lod.is_complete(),
+                Content::Forest(forest) => forest.lod.is_complete(),
+                Content::StreamedMeshes(meshes) => meshes.is_complete(),
+                _ => true,
+            }
         })
     }
 
     fn item(&self, listed: &Listed) -> Option<Item<'a>> {
         let Entry { node, inherited, .. } = &self.scene.entries[listed.node];
         let Listed { level, mesh, .. } = *listed;
+        let mut to_world = &inherited.to_world;
         let drawable = match &node.content {
+            Content::StreamedMeshes(meshes) => {
+                let found;
+                (found, to_world) = meshes.mesh([level, mesh]);
+                Drawable::Mesh(found)
+            }
             Content::Mesh(mesh) => Drawable::Mesh(mesh),
             Content::Landscape(landscape) => Drawable::Landscape(landscape),
             Content::InstancedModel(model) => Drawable::Instances(model.drawable(self.cascade, level, mesh)?),
@@ -202,12 +211,6 @@ impl<'a> Frame<'a> {
             }
             _ => return None,
         };
-        Some(Item {
-            node: listed.node,
-            to_world: &inherited.to_world,
-            alpha: inherited.alpha,
-            scope: node.scope,
-            drawable,
-        })
+        Some(Item { node: listed.node, to_world, alpha: inherited.alpha, scope: node.scope, drawable })
     }
 }

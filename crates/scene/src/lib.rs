@@ -24,6 +24,7 @@
 mod alignment;
 mod appearance;
 mod camera;
+mod covering;
 mod custom;
 mod daylight;
 mod error;
@@ -38,11 +39,13 @@ mod listing;
 mod node;
 mod pick;
 mod shadow;
+mod streamed;
 mod transform;
 
 pub use alignment::{Aim, Alignment, Target};
 pub use appearance::{Appearance, Blend, Culling, Fog, Shading, Texture, TextureFunction, Winding};
 pub use camera::{Camera, Projection};
+pub use covering::{Covering, CoveringKind, RoadFinish};
 pub use custom::{CustomMaterial, Parameter};
 pub use daylight::{Daylight, KeyLight, Water};
 pub use error::Error;
@@ -55,5 +58,6 @@ pub use instanced::{InstancedModel, ModelInstance};
 pub use light::{Light, LightKind};
 pub use node::{Content, Mesh, Node};
 pub use pick::Pick;
+pub use streamed::{MeshSource, StreamedMeshes};
 pub use transform::Transform;
 pub use upland_mesh::Filter;

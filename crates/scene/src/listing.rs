@@ -1,14 +1,20 @@
 //! Culling a scene for a camera and its shadow cascades, and sorting what is left for drawing.
 
 use nalgebra::{Matrix4, Vector3};
-use upland_mesh::{Horizon, Loading, Surroundings, View};
+use upland_mesh::{Bounds, Horizon, Loading, Surroundings, View};
 
 use crate::graph::Entry;
 use crate::shadow::{Cascade, MAX_CASCADES, cascades};
-use crate::{Appearance, Blend, Camera, Content, Error, Forest, Frame, InstancedModel, NodeId, PlacedLight, Scene};
+use crate::{
+    Appearance, Blend, Camera, Content, CoveringKind, Error, Forest, Frame, InstancedModel, NodeId, PlacedLight, Scene,
+    StreamedMeshes,
+};
 
 /// Metres. Terrain is both near and far; sorted here, it follows the things that cover most of it.
 const TERRAIN_DISTANCE: f64 = 400.0;
+
+/// Metres. Sorted here, roads are blended before all that stands on them, and the better paving last.
+const ROAD_DISTANCE: f64 = 1e12;
 
 /// Lists that are kept between frames, so that a steady frame hardly allocates.
 #[derive(Debug, Default)]
@@ -19,12 +25,13 @@ pub(crate) struct Listing {
     pub(crate) landscapes: Vec<NodeId>,
     pub(crate) forests: Vec<NodeId>,
     instanced: Vec<NodeId>,
+    pub(crate) streamed: Vec<NodeId>,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Listed {
     pub(crate) node: NodeId,
-    /// A forest's tier or a model's level of detail.
+    /// A forest's tier, a model's level of detail, or a square of streamed meshes.
     pub(crate) level: usize,
     /// Which of that level's meshes.
     pub(crate) mesh: usize,
@@ -53,6 +60,7 @@ impl Listing {
         self.landscapes.clear();
         self.forests.clear();
         self.instanced.clear();
+        self.streamed.clear();
     }
 }
 
@@ -119,10 +127,13 @@ impl Scene {
         loading: Loading,
     ) -> Result<(), Error> {
         let viewer = self.viewer(camera, size)?;
-        for &id in self.listing.landscapes.iter().chain(&self.listing.forests) {
+        for &id in self.listing.landscapes.iter().chain(&self.listing.forests).chain(&self.listing.streamed) {
             let Some(entry) = self.entries.get_mut(id) else { continue };
             match (&mut entry.node.content, viewer.view_of(&entry.inherited.to_world)) {
                 (Content::Landscape(landscape), Some(view)) => landscape.lod.prepare(&view, surroundings, loading)?,
+                (Content::StreamedMeshes(meshes), Some(view)) if surroundings == Surroundings::AllRound => {
+                    meshes.prepare(&view)?
+                }
                 (Content::Forest(forest), Some(view)) => forest.lod.prepare(&view, surroundings, loading)?,
                 _ => {}
             }
@@ -167,11 +178,12 @@ impl Scene {
                 }
                 (Content::Forest(_), _) => listing.forests.push(id),
                 (Content::InstancedModel(_), _) => listing.instanced.push(id),
+                (Content::StreamedMeshes(_), _) => listing.streamed.push(id),
                 _ => {}
             }
         }
         // These come after the terrain, whose horizon hides most of them.
-        for &id in listing.forests.iter().chain(&listing.instanced) {
+        for &id in listing.forests.iter().chain(&listing.instanced).chain(&listing.streamed) {
             let to_world = self.entries[id].inherited.to_world;
             let Some(view) = viewer.view_of(&to_world) else { continue };
             let hills = listing.landscapes.iter().find(|&&hills| self.entries[hills].inherited.to_world == to_world);
@@ -195,6 +207,18 @@ impl Scene {
                             level,
                             mesh: at,
                             ..Listed::new(id, &mesh.appearance, 0.0)
+                        }));
+                    }
+                }
+                Content::StreamedMeshes(meshes) => {
+                    meshes.select(&view, horizon, &to_world, loading)?;
+                    let shows = |_: &Appearance, bounds: &Bounds| {
+                        view.sees(bounds) && !horizon.is_some_and(|horizon| horizon.hides(bounds))
+                    };
+                    listing.seen.extend(list_streamed(id, meshes, &view, shows));
+                    for (_, _, view, casting) in cascades {
+                        casting.extend(list_streamed(id, meshes, &view, |appearance, bounds| {
+                            casts_shadow(appearance) && view.sees(bounds)
                         }));
                     }
                 }
@@ -226,6 +250,22 @@ fn list_tier(id: NodeId, forest: &Forest, level: usize, view: &View) -> impl Ite
     let meshes = forest.tiers[level].meshes.iter().enumerate();
     meshes
         .filter_map(move |(at, mesh)| Some(Listed { level, mesh: at, ..Listed::new(id, &mesh.appearance, distance?) }))
+}
+
+fn list_streamed(
+    id: NodeId,
+    meshes: &StreamedMeshes,
+    view: &View,
+    is_wanted: impl Fn(&Appearance, &Bounds) -> bool,
+) -> impl Iterator<Item = Listed> {
+    let wanted = meshes.meshes().filter(move |(_, mesh, bounds)| is_wanted(&mesh.appearance, bounds));
+    wanted.map(move |([level, at], mesh, bounds)| {
+        let distance = match mesh.appearance.covering.map(|covering| covering.kind) {
+            Some(CoveringKind::Road(finish)) => ROAD_DISTANCE - f64::from(finish as u8),
+            _ => bounds.distance_to(view.eye()),
+        };
+        Listed { level, mesh: at, ..Listed::new(id, &mesh.appearance, distance) }
+    })
 }
 
 fn list_levels(

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use nalgebra::{Point3, UnitQuaternion};
 use upland_mesh::{Geometry, Opacity, Part};
 
-use crate::{Appearance, Blend, Camera, Culling, Forest, InstancedModel, Landscape, Light, Texture, Transform};
+use crate::{
+    Appearance, Blend, Camera, Culling, Forest, InstancedModel, Landscape, Light, StreamedMeshes, Texture, Transform,
+};
 
 /// A node's own settings. Any node can have children, which inherit its transform, visibility,
 /// pickability and alpha.
@@ -40,6 +42,7 @@ pub enum Content {
     Landscape(Box<Landscape>),
     Forest(Box<Forest>),
     InstancedModel(Box<InstancedModel>),
+    StreamedMeshes(Box<StreamedMeshes>),
 }
 
 impl Node {
@@ -83,7 +86,7 @@ macro_rules! content_from {
     )*};
 }
 
-content_from!(Mesh, Camera, Light, Landscape, Forest, InstancedModel);
+content_from!(Mesh, Camera, Light, Landscape, Forest, InstancedModel, StreamedMeshes);
 
 /// Triangles, and how they look.
 #[derive(Clone, Debug)]
