@@ -5,6 +5,7 @@
 
 mod appearance;
 mod classic;
+mod covering;
 mod custom;
 mod ground;
 mod mesh;
@@ -21,8 +22,15 @@ use crate::Error;
 use crate::passes::pass::Pass;
 
 /// An item is drawn by the first that suits it.
-const MATERIALS: &[&dyn Material] =
-    &[&ground::Ground, &terrain::Terrain, &plants::Plants, &standard::Standard, &classic::Classic {}];
+const MATERIALS: &[&dyn Material] = &[
+    &ground::Ground,
+    &terrain::Terrain,
+    &plants::Plants,
+    &covering::Road,
+    &covering::InlandWater,
+    &standard::Standard,
+    &classic::Classic {},
+];
 
 /// A way to draw some kind of item.
 trait Material {

@@ -75,6 +75,10 @@ Surface described_surface() {
         base.rgb, base.a, normalize(v_normal), u_metallic, u_roughness, 1.0, 1.0, vec3(0.0),
         v_uv, v_second_uv, v_local, v_position, -v_position / metres, metres, 0.0
     );
+#if BAKED_SUN
+    s.sunlit = v_color.a;
+    s.alpha = 1.0;
+#endif
 #if METALLIC_ROUGHNESS_MAPPING
     vec4 texel = texture(u_metallic_roughness_map, map_uv(METALLIC_ROUGHNESS_MAPPING, u_metallic_roughness_transform));
     s.roughness *= texel.g;

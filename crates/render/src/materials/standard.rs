@@ -43,6 +43,7 @@ part! {
             glossy: bool,
             emits: bool,
             custom: bool,
+            baked_sun: bool,
             metallic_roughness_mapping: Mapping,
             normal_mapping: Mapping,
             occlusion_mapping: Mapping,
@@ -82,7 +83,8 @@ impl Material for Standard {
             .with_shadows(0.0)
             .with_lamps(item.scope, bounds.as_ref())
             .with_sea(bounds.as_ref());
-        let standard = StandardPart::new(pass.gpu, appearance.pbr.as_deref(), appearance.custom.is_some())?;
+        let mut standard = StandardPart::new(pass.gpu, appearance.pbr.as_deref(), appearance.custom.is_some())?;
+        standard.baked_sun = appearance.has_baked_sun;
         let Some(material) = &appearance.custom else { return mesh::draw(pass, item, &lighting, &[&standard]) };
         let custom = CustomPart::new(pass.gpu, material, Some(&pass.frame))?;
         mesh::draw(pass, item, &lighting, &[&standard, &custom]).map_err(|error| custom.blame(error))
@@ -134,6 +136,7 @@ impl StandardPart {
             glossy: custom || pbr.metallic > 0.0 || pbr.roughness < 1.0 || pbr.metallic_roughness_map.is_some(),
             emits: pbr.emissive != [0.0; 3],
             custom,
+            baked_sun: false,
             metallic_roughness_mapping: metallic_roughness.mapping,
             normal_mapping: normal.mapping,
             occlusion_mapping: occlusion.mapping,
