@@ -5,13 +5,14 @@ use upland_features::{Features, Station, Stretch, Support};
 use upland_heightfield::{Area, Error};
 
 use crate::builder::{Builder, Detail, Material};
-use crate::finish::Finish;
+use crate::finish::{Finish, shaded};
 use crate::ground::{GroundReader, at_height};
+use crate::random::draw_at;
 use crate::rows::add_fence;
 
 const STONE: Material = Material { finish: Finish::Masonry, color: [190, 182, 168] };
 const COPING: Material = Material::plain([168, 163, 152]);
-const PLANKS: Material = Material::plain([140, 116, 88]);
+const PLANKS: Material = Material::plain([106, 90, 72]);
 
 /// Metres. A narrower road has a timber bridge.
 const NARROWEST_STONE: f64 = 2.8;
@@ -30,6 +31,9 @@ const PARAPET_HEIGHT: f64 = 0.85;
 
 /// Metres by which planks lie over the ground at their ends, so that the two do not flicker.
 const PLANK_LIFT: f64 = 0.04;
+
+/// Metres from one board of a timber deck to the next.
+const BOARD: f64 = 0.24;
 
 /// A straight piece of a bridge.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -163,6 +167,9 @@ impl Bridge<'_> {
         if is_timber {
             let planks = self.ribs.iter().map(|rib| rib.rectangle([-outer, outer], [-0.25, PLANK_LIFT]));
             builder.loft(PLANKS, &Vec::from_iter(planks));
+            if builder.detail == Detail::Near {
+                self.add_boards(builder, outer);
+            }
         } else {
             let pieces = if builder.detail == Detail::Far { 1 } else { 3 };
             let between = |pair: &[Rib]| {
@@ -181,6 +188,19 @@ impl Bridge<'_> {
             }
         }
         self.add_piers(builder, outer, ground)
+    }
+
+    fn add_boards(&self, builder: &mut Builder, outer: f64) {
+        for pair in self.ribs.windows(2) {
+            let count = ((pair[1].travelled - pair[0].travelled) / BOARD).ceil();
+            for at in (0..count as u32).map(f64::from) {
+                let edges = [0.05, 0.95].map(|share| pair[0].lerp(pair[1], (at + share) / count));
+                let shade = 1.0 + 0.3 * draw_at(edges[0].point.xz(), 6);
+                let [[.., a, b], [.., d, c]] =
+                    edges.map(|rib| rib.rectangle([-outer, outer], [0.0, PLANK_LIFT + 0.01]));
+                builder.face(Material::plain(shaded(PLANKS.color, shade)), &[a, b, c, d], DVec3::Y);
+            }
+        }
     }
 
     /// Whether another road passes a point, at a depth under it that `counts`.

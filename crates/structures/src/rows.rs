@@ -10,9 +10,9 @@ use crate::ground::{GroundReader, at_height};
 use crate::plane::mitre;
 use crate::random::draw_at;
 
-const TIMBER: [u8; 3] = [134, 110, 84];
+const TIMBER: [u8; 3] = [122, 104, 84];
 const STONE: Material = Material { finish: Finish::Masonry, color: [170, 166, 156] };
-const HEDGE: Material = Material { finish: Finish::Leaves, color: [92, 122, 58] };
+const HEDGE: Material = Material { finish: Finish::Leaves, color: [118, 150, 72] };
 const WIRE: Material = Material::plain([52, 52, 54]);
 
 /// Metres that everything reaches into the ground.

@@ -52,7 +52,7 @@ impl Section {
         let mut builder = Builder::new(origin, Detail::showing(finest));
         for building in features.buildings_in(area) {
             if owns(buildings::anchor(building)) && buildings::size(building) > 1.5 * finest {
-                buildings::add(&mut builder, building, &mut ground)?;
+                buildings::add(&mut builder, building, features, &mut ground)?;
             }
         }
         for span in features.rows_in(area) {

@@ -32,7 +32,7 @@ pub fn solids_in(features: &Features, terrain: &Terrain, area: Area) -> Result<V
     let mut maker = Maker { ground: GroundReader::new(terrain.unedited(), 0.0), solids: Vec::new() };
     for building in features.buildings_in(area) {
         maker.make(building.id, buildings::anchor(building), |builder, ground| {
-            buildings::add(builder, building, ground)
+            buildings::add(builder, building, features, ground)
         })?;
     }
     for road in features.roads_in(area).into_iter().filter(|road| road.has_bridge()) {

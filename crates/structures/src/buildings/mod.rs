@@ -4,8 +4,8 @@ mod roof;
 mod wings;
 
 use glam::{DVec2, DVec3};
-use upland_features::{Building, Outlined, Roof};
-use upland_heightfield::Error;
+use upland_features::{Building, Features, Outlined, Roof};
+use upland_heightfield::{Area, Error};
 
 use crate::builder::{Builder, Detail, Material};
 use crate::finish::{Color, Finish};
@@ -22,6 +22,9 @@ const FOOTING: f64 = 2.0;
 
 /// Metres from the highest ground to the floor.
 const THRESHOLD: f64 = 0.2;
+
+/// Metres from its middle within which a road draws its door.
+const STREET_REACH: f64 = 25.0;
 
 const WALLS: [Color; 6] =
     [[240, 234, 220], [232, 218, 190], [226, 204, 160], [222, 196, 176], [212, 208, 198], [244, 240, 232]];
@@ -54,6 +57,7 @@ struct Elevation {
 pub(crate) fn add(
     builder: &mut Builder,
     building: &Outlined<Building>,
+    features: &Features,
     ground: &mut GroundReader,
 ) -> Result<(), Error> {
     let settings = &building.settings;
@@ -74,7 +78,7 @@ pub(crate) fn add(
 
     edges(&ring).for_each(|edge| add_wall(builder, walls, edge, &elevation));
     if builder.detail == Detail::Near {
-        add_door(builder, &ring, &elevation, ground)?;
+        add_door(builder, &ring, &elevation, nearest_road(features, anchor(building)), ground)?;
     }
     let wings = if settings.roof == Roof::Flat { vec![ring] } else { wings::split(ring) };
     for wing in &wings {
@@ -135,11 +139,20 @@ fn add_bare_wall(builder: &mut Builder, walls: Material, corners: &[DVec3], outw
     builder.mapped_face(walls, corners, outwards, |_, _| [0.05; 2]);
 }
 
-/// It covers the window of the bay that has the highest ground, since that needs the fewest steps.
+/// The middle of the nearest road, if one passes close by.
+fn nearest_road(features: &Features, point: DVec2) -> Option<DVec2> {
+    let roads = features.roads_in(Area::around(point.x, point.y, STREET_REACH));
+    let middles = roads.iter().flat_map(|road| road.stations()).map(|station| DVec2::from(station.position));
+    let nearest = middles.min_by(|a, b| a.distance_squared(point).total_cmp(&b.distance_squared(point)));
+    nearest.filter(|middle| middle.distance(point) < STREET_REACH)
+}
+
+/// It covers the window of one bay, where the ground is high enough to need few steps, and the road is near.
 fn add_door(
     builder: &mut Builder,
     ring: &[DVec2],
     elevation: &Elevation,
+    road: Option<DVec2>,
     ground: &mut GroundReader,
 ) -> Result<(), Error> {
     let mut best: Option<(f64, [DVec2; 2])> = None;
@@ -147,7 +160,8 @@ fn add_door(
         let first = (bays(edge) / 2.0).floor();
         let bay = [first, first + 1.0].map(|at| edge[0].lerp(edge[1], at / bays(edge)));
         // On level ground, it is in a long wall.
-        let merit = ground.height(bay[0].midpoint(bay[1]))? + 0.01 * bays(edge);
+        let middle = bay[0].midpoint(bay[1]);
+        let merit = ground.height(middle)? + 0.01 * bays(edge) - 0.12 * road.map_or(0.0, |road| road.distance(middle));
         best = best.filter(|(most, _)| *most >= merit).or(Some((merit, bay)));
     }
     let Some((_, bay)) = best else { return Ok(()) };

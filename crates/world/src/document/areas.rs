@@ -15,6 +15,14 @@ pub struct Painted {
 }
 
 impl Painted {
+    pub(super) const NOTHING: Self = Self { weights: [0.0; 8], unpainted: 1.0 };
+
+    /// Lays a share of one layer over all that is there.
+    pub(super) fn cover(&mut self, layer: usize, share: f32) {
+        self.weights.iter_mut().chain([&mut self.unpainted]).for_each(|weight| *weight *= 1.0 - share);
+        self.weights[layer] += share;
+    }
+
     /// Each layer's share of the ground, given those that the layers' own rules would give.
     #[inline]
     pub fn over(&self, natural: [f32; 8]) -> [f32; 8] {
@@ -29,9 +37,10 @@ impl World {
         let names: Vec<String> = self.settings().terrain.layers.iter().map(Layer::name).collect();
         let [xs, zs] = sampling.axes();
         let mut painted = Vec::new();
+        super::beds::paint_beds(self, sampling, &mut painted);
         for zone in features.zones_in(sampling.area()) {
             let Some(layer) = zone.settings.layer.as_ref().and_then(|name| position(&names, name)) else { continue };
-            painted.resize(xs.len() * zs.len(), Painted { weights: [0.0; 8], unpainted: 1.0 });
+            painted.resize(xs.len() * zs.len(), Painted::NOTHING);
             zone.visit_weights(&xs, &zs, |at, weight| {
                 let Painted { weights, unpainted } = &mut painted[at];
                 weights.iter_mut().chain([unpainted]).for_each(|share| *share *= 1.0 - weight as f32);

@@ -4,6 +4,7 @@
 //! told. Whatever keeps something for each feature asks [which have changed](World::changed_since).
 
 pub(crate) mod areas;
+mod beds;
 mod changes;
 pub(crate) mod opening;
 pub(crate) mod placed;

@@ -22,9 +22,10 @@ pub(crate) fn valley(seed: u32, samples: u32) -> Result<Heightfield, Error> {
 
 fn height(noise: Noise, x: f64, z: f64) -> f32 {
     // Metres from the valley's middle line, which ends at its head in the north.
-    let out = ((x - WIDTH / 2.0).powi(2) + (1.6 * (520.0 - z).max(0.0)).powi(2)).sqrt() as f32;
+    let out = ((x - WIDTH / 2.0).powi(2) + (1.9 * (540.0 - z).max(0.0)).powi(2)).sqrt() as f32;
     let floor = 70.0 - 0.012 * z as f32 + 0.02 * out + 1.1 * noise.layered(x / 110.0, z / 110.0, 3);
-    let foothills = 75.0 * ramp(170.0, 680.0, out) * (1.0 + 0.22 * noise.variant(1).layered(x / 260.0, z / 260.0, 4));
+    let foot = out + 28.0 * noise.variant(9).layered(x / 130.0, z / 130.0, 2);
+    let foothills = 75.0 * ramp(170.0, 680.0, foot) * (1.0 + 0.22 * noise.variant(1).layered(x / 260.0, z / 260.0, 4));
 
     let [x, z] =
         [(x, 2), (z, 3)].map(|(at, which)| at + 70.0 * f64::from(noise.variant(which).at(x / 330.0, z / 330.0)));
@@ -36,5 +37,7 @@ fn height(noise: Noise, x: f64, z: f64) -> f32 {
         ridges += crest * strength;
         strength *= 0.42 * (0.45 + 0.55 * crest);
     }
-    floor + foothills + ramp(420.0, 1100.0, out) * (110.0 + 150.0 * ridges)
+    // The crests stand short of the map's edge, which they hide.
+    let range = ramp(410.0, 850.0, out) - 0.55 * ramp(800.0, 1080.0, out);
+    floor + foothills + range * (70.0 + 130.0 * ridges)
 }
