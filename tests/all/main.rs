@@ -13,6 +13,8 @@ mod effects;
 mod instancing;
 mod layering;
 #[cfg(target_os = "linux")]
+mod levels;
+#[cfg(target_os = "linux")]
 mod lighting;
 #[cfg(target_os = "linux")]
 mod looks;

@@ -104,6 +104,7 @@ impl Studio {
     /// next frames may need.
     pub fn draw(&mut self, loading: Loading) -> Result<FrameReport, Error> {
         let (began, size) = (Instant::now(), self.renderer.size());
+        self.scenery.follow_world(&mut self.scene)?;
         let frame = self.scene.frame(self.camera, size, loading)?;
         let (selecting, is_complete) = (began.elapsed(), frame.is_complete());
         let statistics = self.renderer.draw(&frame)?;

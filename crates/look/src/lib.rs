@@ -21,12 +21,14 @@ mod foliage;
 mod lamps;
 mod layers;
 mod painter;
-mod props;
+mod placed;
 mod scenery;
 mod shaded;
+mod structures;
 mod style;
 mod sunlight;
 mod surfaces;
+mod works;
 
 pub use error::Error;
 pub use scenery::Scenery;

@@ -5,18 +5,20 @@ use std::sync::Arc;
 use nalgebra::{UnitQuaternion, Vector3};
 use rayon::prelude::*;
 use upland_heightfield::Placements;
+use upland_mesh::Painter;
 use upland_scene::{
     Appearance, Content, Daylight, Filter, Forest, Form, GroundLayer, GroundLayers, Landscape, Light, LightKind, Node,
-    NodeId, Scene, Texture, Water,
+    NodeId, Scene, StreamedMeshes, Texture, Water,
 };
 use upland_world::World;
 use upland_world::settings::{Look, Quality};
 
 use crate::foliage::{DOT_PIXELS, Species, is_undergrowth};
-use crate::lamps::lamp;
 use crate::painter::GroundPainter;
-use crate::props::props;
+use crate::placed::Placed;
 use crate::shaded::{Shaded, Sun};
+use crate::structures::Structures;
+use crate::works::WorksPainter;
 use crate::{Error, Style, art};
 
 /// The simpler looks' sky, the way to their sun, and the share of their light that is ambient.
@@ -34,6 +36,7 @@ pub struct Scenery {
     node: NodeId,
     landscape: NodeId,
     sun: Arc<Sun>,
+    placed: Placed,
 }
 
 impl Scenery {
@@ -48,20 +51,27 @@ impl Scenery {
         sun.set(daylight.as_ref().map_or(Vector3::y(), |daylight| daylight.key_light().direction.into_inner()));
         let landscape = landscape(world, &style, &species, &sun)?;
         let forests = forests(world, &style, &species, &sun)?;
-        let props = props(world)?;
-        let lit_lamps = settings.lights.iter().filter(|_| daylight.is_some());
-        let lamps = lit_lamps.map(|settings| lamp(world, settings)).collect::<Result<Vec<_>, _>>()?;
+        let mut structures = StreamedMeshes::new(Arc::new(Structures::new(world, style.look, &sun)));
+        structures.finest_pixels /= style.reach().sqrt();
+        structures.set_budget(memory(world, &style) / 8);
 
         let node = scene.add(scene.root(), Node::group())?;
         let landscape = scene.add(node, landscape)?;
         forests.into_iter().try_for_each(|forest| scene.add(node, forest).map(drop))?;
-        props.into_iter().try_for_each(|model| scene.add(node, model).map(drop))?;
-        lamps.into_iter().try_for_each(|lamp| scene.add(node, lamp).map(drop))?;
+        scene.add(node, structures)?;
+        let mut placed = Placed::new(node, daylight.is_some());
+        placed.follow(scene, world).inspect_err(|_| _ = scene.remove(node))?;
         let towards_sun = UnitQuaternion::face_towards(&PLAIN_SUN, &Vector3::y());
         scene.add(node, Light::new(LightKind::Ambient, [PLAIN_AMBIENT; 3]))?;
         scene.add(node, Node::new(Light::new(LightKind::Directional, [1.0 - PLAIN_AMBIENT; 3])).turned(towards_sun))?;
         (scene.background, scene.daylight) = (PLAIN_SKY, daylight);
-        Ok(Self { world: world.clone(), style, node, landscape, sun })
+        Ok(Self { world: world.clone(), style, node, landscape, sun, placed })
+    }
+
+    /// Moves the props and lamps that the world's [operations](World::apply) have changed. Call it before each frame.
+    /// Everything else follows by itself.
+    pub fn follow_world(&mut self, scene: &mut Scene) -> Result<(), Error> {
+        self.placed.follow(scene, &self.world)
     }
 
     /// The group that holds it all.
@@ -87,7 +97,7 @@ impl Scenery {
         if let Content::Landscape(landscape) = &mut scene.node_mut(self.landscape)?.content
             && let Some(ground) = landscape.layers.clone()
         {
-            landscape.lod.set_painter(Arc::new(GroundPainter::new(&self.world, ground, self.sun.get().0)?));
+            landscape.lod.set_painter(painter(&self.world, ground, &self.sun)?);
         }
         Ok(())
     }
@@ -148,11 +158,15 @@ fn landscape(world: &World, style: &Style, species: &[Species], sun: &Sun) -> Re
         }
         _ => {
             let ground = Arc::new(ground_layers(world, style, species)?);
-            landscape.lod.set_painter(Arc::new(GroundPainter::new(world, Arc::clone(&ground), sun.get().0)?));
+            landscape.lod.set_painter(painter(world, Arc::clone(&ground), sun)?);
             landscape.layers = Some(ground);
         }
     }
     Ok(landscape)
+}
+
+fn painter(world: &World, layers: Arc<GroundLayers>, sun: &Sun) -> Result<Arc<dyn Painter>, Error> {
+    Ok(Arc::new(WorksPainter { world: world.clone(), ground: GroundPainter::new(world, layers, sun.get().0)? }))
 }
 
 fn ground_layers(world: &World, style: &Style, species: &[Species]) -> Result<GroundLayers, Error> {
