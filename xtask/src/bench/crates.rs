@@ -16,7 +16,9 @@ pub(super) fn run(bench: &Bench) -> Result<()> {
     let peers = figures(bench.python().arg(peer("mesh_peers.py")).arg(&map).arg(MESH_ERROR))?;
     let errors = [("UPLAND_MARTINI_ERROR", "martini"), ("UPLAND_DELATIN_ERROR", "delatin")]
         .map(|(name, peer)| (name, peers[peer]["true_error"].to_string()));
-    commands::run(cargo("bench -p upland-tests -- --noplot --quiet").env("UPLAND_MESH_MAP", &map).envs(errors))?;
+    commands::run(
+        cargo("bench -p upland-tests --bench crates -- --noplot --quiet").env("UPLAND_MESH_MAP", &map).envs(errors),
+    )?;
     println!("{peers:#}");
     for group in ["1024 height queries", "256 grazing rays", "walker step", "100000 nodes"] {
         let mut times = Vec::new();

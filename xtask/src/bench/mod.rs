@@ -27,6 +27,8 @@ pub(crate) enum Suite {
     Reading,
     /// Packing a 32 km map, and flying across it
     Streaming,
+    /// Moving a road, and a country of 1,000 km of roads and 100,000 buildings
+    Features,
     /// A hundred walkers for an hour of game time
     Soak,
 }
@@ -41,6 +43,7 @@ pub(crate) fn run(suites: &[Suite]) -> Result<()> {
             Suite::Crates => crates::run(&bench)?,
             Suite::Reading => reading::run(&bench)?,
             Suite::Streaming => streaming::run(&bench)?,
+            Suite::Features => commands::run(&mut cargo("bench -p upland-tests --bench features"))?,
             Suite::Soak => commands::run(cargo("run --release -p upland-tests --bin soak").arg(root().join("assets")))?,
         }
     }
