@@ -51,6 +51,17 @@ pub enum Error {
     Tiling(String, &'static str),
     #[error("{name} must be {expected}, but is {value}")]
     Setting { name: &'static str, expected: &'static str, value: String },
+    #[error(
+        "the survey has no position on the globe: use a GeoTIFF, or give the longitude and latitude of its middle \
+         with --centre"
+    )]
+    NoPosition,
+    #[error(
+        "the coordinate system is not known ({0}): name the survey's with --crs, or convert the file with `gdalwarp`"
+    )]
+    UnknownProjection(String),
+    #[error("{what} covers {own}, and misses the survey, which covers {survey}: use files of the same place")]
+    Misses { what: &'static str, own: String, survey: String },
     #[error("it is also an input, and would be lost: write to another name")]
     OverwritesInput,
     #[error(transparent)]
@@ -74,6 +85,14 @@ impl Error {
     /// What went wrong, without the file's name, for matching.
     pub fn reason(&self) -> &Self {
         if let Self::In { cause, .. } = self { cause } else { self }
+    }
+
+    /// That `what` lies off a survey. Bounds are the south-west and north-east corners, as `[longitude, latitude]`.
+    pub fn misses(what: &'static str, own: [[f64; 2]; 2], survey: [[f64; 2]; 2]) -> Self {
+        let [own, survey] = [own, survey].map(|[[west, south], [east, north]]| {
+            format!("longitudes {west:.4} to {east:.4} and latitudes {south:.4} to {north:.4}")
+        });
+        Self::Misses { what, own, survey }
     }
 
     pub(crate) fn damaged(format: Format, cause: impl ToString) -> Self {

@@ -56,18 +56,20 @@ pub use detect::Format;
 pub use error::Error;
 pub use file::atomic::{check_writable, write_atomically};
 pub use file::source::{Source, read_file};
+pub use geo::georeference::Georeference;
 pub use geo::metadata::Scaling;
+pub use geo::projector::Projector;
 pub use geo::system::CoordinateSystem;
 #[cfg(feature = "models")]
 pub use gltf::{ModelFile, read_model};
 pub use heightmap::Heightmap;
-pub use heightmap::export::{HeightFormat, write_heights};
+pub use heightmap::export::{HeightFormat, write_heights, write_heights_of_place};
 pub use heightmap::report::Report;
 #[cfg(feature = "models")]
-pub use mesh_export::{write_glb, write_obj};
+pub use mesh_export::{write_credited_glb, write_glb, write_obj};
 pub use options::{Encoding, HeightUnit, MapUnit, Options, RawType, Voids};
 pub use text::fields::decode_text;
 pub use text::table::{Column, TableReader, read_table};
 #[cfg(feature = "models")]
-pub use texture::{read_texture, write_png};
+pub use texture::{read_draped, read_texture, write_png};
 pub use warning::{Assumption, Warning};

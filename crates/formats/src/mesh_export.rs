@@ -34,6 +34,11 @@ pub fn write_obj(geometry: &Geometry, out: &mut dyn Write) -> Result<(), Error> 
 
 /// Writes a model as one GLB file of up to 4 GiB, with its textures inside.
 pub fn write_glb(model: &Model, out: &mut dyn Write) -> Result<(), Error> {
+    write_credited_glb(model, "", out)
+}
+
+/// As [`write_glb`], with a `credit` that is not empty as its copyright.
+pub fn write_credited_glb(model: &Model, credit: &str, out: &mut dyn Write) -> Result<(), Error> {
     let mut file = Glb::default();
     let primitives =
         model.parts.iter().filter(|part| !part.geometry.triangles().is_empty()).map(|part| file.primitive(part));
@@ -49,6 +54,9 @@ pub fn write_glb(model: &Model, out: &mut dyn Write) -> Result<(), Error> {
         "meshes": [{ "primitives": primitives }],
         "buffers": [{ "byteLength": file.binary.len() }],
     });
+    if !credit.is_empty() {
+        root["asset"]["copyright"] = credit.into();
+    }
     let Glb { binary, views, accessors, materials, images, samplers, textures, extensions } = file;
     let lists = [
         ("bufferViews", views),

@@ -26,6 +26,10 @@ pub struct Options {
     pub map_unit: Option<MapUnit>,
     /// What becomes of missing samples. Without it, they are filled.
     pub voids: Option<Voids>,
+    /// The coordinate system, in place of what the file says: `EPSG:25831`, a PROJ string or well-known text.
+    pub crs: Option<String>,
+    /// The `[longitude, latitude]` of its middle, in place of any position that the file has.
+    pub centre: Option<[f64; 2]>,
 }
 
 impl Options {

@@ -7,7 +7,7 @@ use image::codecs::png::{CompressionType, FilterType, PngEncoder};
 use upland_mesh::{Channels, Image};
 
 use crate::detect::{by_signature, may_be_tga};
-use crate::{Error, Format, Source};
+use crate::{Error, Format, Georeference, Source};
 
 /// Reads a PNG, JPEG, BMP, TGA, PGM or WebP picture, at 8 bits a channel.
 pub fn read_texture(bytes: &[u8]) -> Result<Image, Error> {
@@ -25,6 +25,24 @@ pub fn read_texture(bytes: &[u8]) -> Result<Image, Error> {
         remedy: "keep each side within 1 to 32,768",
     })?;
     Ok(image.with_channels(if has_alpha { Channels::Rgba } else { Channels::Rgb }))
+}
+
+/// Reads a picture that is to cover a whole map. A GeoTIFF is laid on the map by its own coordinates, in any
+/// projection, and is clear where it does not reach. The result is then at most 8,192 pixels a side. Any other
+/// picture is read as by [`read_texture`]. `map` is the map's place, or why it has none.
+///
+/// # Errors
+///
+/// If it is damaged; or it has a position, and misses the map or the map has none.
+#[cfg_attr(not(feature = "tiff"), allow(unused_variables, reason = "only TIFFs have a position"))]
+pub fn read_draped(bytes: &[u8], map: Result<&Georeference, Error>) -> Result<Image, Error> {
+    #[cfg(feature = "tiff")]
+    if by_signature(bytes) == Some(Format::Tiff) {
+        let draped = crate::readers::tiff::photo::drape(&Source::from_bytes(bytes), map)?;
+        let [width, height] = draped.size;
+        return Image::new(width, height, draped.pixels).map_err(|error| Error::damaged(Format::Tiff, error));
+    }
+    read_texture(bytes)
 }
 
 /// Writes a picture as PNG.

@@ -61,6 +61,11 @@ impl<'a> Source<'a> {
         Ok(bytes)
     }
 
+    /// Reads it from the start, with a buffer.
+    pub fn stream(&self) -> impl io::BufRead + '_ {
+        self.reader()
+    }
+
     pub(crate) fn reader(&self) -> BufReader<Cursor<'_>> {
         BufReader::with_capacity(1 << 16, Cursor { source: self, position: 0 })
     }

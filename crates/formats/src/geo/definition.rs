@@ -1,9 +1,11 @@
 //! A survey's systems, from an EPSG code, a PROJ string, well-known text or ArcInfo's list of keywords.
 
+use super::proj::{Datum, Parameters, term};
 use super::system::{Axes, Body, CoordinateSystem, Method, Projection};
 use super::units::{US_FOOT, angle_sized, length_named};
 use super::vertical::Vertical;
 use super::wkt::Node;
+use crate::Error;
 use crate::text::fields::{Numbers, key_and_value, lines};
 
 const PROJECTED: [&str; 5] = ["PROJCS", "PROJCRS", "PROJECTEDCRS", "LOCAL_CS", "ENGCRS"];
@@ -45,10 +47,8 @@ impl Definition {
         }
     }
 
-    fn from_proj(text: &str) -> Option<Self> {
-        let value = |key: &str| {
-            text.split_whitespace().find_map(|word| word.strip_prefix('+')?.strip_prefix(key)?.strip_prefix('='))
-        };
+    pub(crate) fn from_proj(text: &str) -> Option<Self> {
+        let value = |key: &str| term(text, key);
         let number = |key| value(key).and_then(|text| text.parse::<f64>().ok());
         let unit = |name, size| value(name).map_or(number(size), length_named);
         let method = match value("proj")? {
@@ -72,7 +72,7 @@ impl Definition {
         };
         let body = Body::with_radius(number("R").or(number("a")));
         Some(Self {
-            system: Some(CoordinateSystem { body, text: Some(text.trim().into()), ..system }),
+            system: Some(CoordinateSystem { body, proj: Some(text.trim().into()), ..system }),
             vertical: Vertical {
                 metres_per_unit: unit("vunits", "vto_meter"),
                 is_depth: value("axis").is_some_and(|axes| axes.ends_with('d')),
@@ -85,7 +85,7 @@ impl Definition {
         let map = root.find(&[PROJECTED, GEOGRAPHIC].concat());
         let heights = root.find(&VERTICAL);
         let system = match map {
-            Some(node) => Some(CoordinateSystem { text: Some(text.trim().into()), ..wkt_system(node)? }),
+            Some(node) => Some(wkt_system(node)?),
             None => None,
         };
         Some(Self { system, vertical: wkt_vertical(heights.or(map)?, heights.is_some()) })
@@ -101,13 +101,37 @@ impl Definition {
             _ => length_named(name)
                 .or_else(|| Numbers::default().parse(name).ok().filter(|&count| count > 0.0).map(f64::recip)),
         };
-        let system = match (value("projection")?, value("units")) {
+        let mut system = match (value("projection")?, value("units")) {
             ("geographic", Some("ds")) => CoordinateSystem::geographic(1.0 / 3600.0),
             ("geographic", _) => CoordinateSystem::geographic(1.0),
             (_, unit) => CoordinateSystem::projected(unit.map_or(Some(1.0), length)?, Projection::default()),
         };
+        let datum = match value("datum") {
+            Some("nad27") => Datum::coded(4267)?,
+            _ => Datum::wgs_84(),
+        };
+        system.proj = match (value("projection")?, value("zone").and_then(|zone| zone.parse::<i16>().ok())) {
+            ("geographic", _) => Some(datum.geographic()),
+            ("utm", Some(zone)) => Some(
+                datum.utm(zone.unsigned_abs(), zone < 0 || value("yshift").is_some_and(|shift| shift.starts_with('1'))),
+            ),
+            _ => None,
+        };
         let vertical = Vertical { metres_per_unit: value("zunits").and_then(length), is_depth: false };
         Some(Self { system: Some(system), vertical })
+    }
+}
+
+impl std::str::FromStr for CoordinateSystem {
+    type Err = Error;
+
+    /// From `EPSG:25831`, a PROJ string or well-known text.
+    fn from_str(text: &str) -> Result<Self, Error> {
+        Definition::parse(text).and_then(|definition| definition.system).ok_or_else(|| Error::Setting {
+            name: "crs",
+            expected: "a known EPSG code such as EPSG:25831, a PROJ string or well-known text",
+            value: format!("{:?}", text.chars().take(80).collect::<String>()),
+        })
     }
 }
 
@@ -131,7 +155,63 @@ fn wkt_system(node: &Node) -> Option<CoordinateSystem> {
         Body::with_radius(ellipsoid.and_then(|shape| Some(shape.number(1)? * wkt_unit(shape).unwrap_or(1.0))));
     let authority = node.children(&["AUTHORITY", "ID"]).find(|id| id.text(0).eq_ignore_ascii_case("EPSG"));
     system.epsg = authority.and_then(|id| id.text(1).parse().ok());
+    let listed = |code| Definition::from_code(code)?.system?.proj;
+    system.proj = system.epsg.and_then(listed).or_else(|| match system.axes {
+        Axes::Geographic { .. } => Some(wkt_datum(node)?.geographic()),
+        Axes::Projected { projection, .. } if projection.method == Method::WebMercator => listed(3857),
+        Axes::Projected { metres_per_unit, .. } => {
+            let method = node.find(&["PROJECTION", "METHOD"])?.text(0);
+            wkt_parameters(node, metres_per_unit).with_named_method(method, &wkt_datum(node)?)
+        }
+    });
     Some(system)
+}
+
+fn wkt_datum(system: &Node) -> Option<Datum> {
+    let shift = system.find(&["TOWGS84"]).map(Node::numbers);
+    let named = system.find(&["DATUM"]).filter(|_| shift.is_none()).and_then(|datum| Datum::named(datum.text(0)));
+    named.or_else(|| {
+        let ellipsoid = system.find(&["SPHEROID", "ELLIPSOID"])?;
+        let radius = ellipsoid.number(1)? * wkt_unit(ellipsoid).unwrap_or(1.0);
+        let meridian = system.find(&["PRIMEM"]).and_then(wkt_degrees).unwrap_or(0.0);
+        Some(Datum::new(radius, ellipsoid.number(2)?, &shift.unwrap_or_default(), meridian))
+    })
+}
+
+fn wkt_degrees(node: &Node) -> Option<f64> {
+    Some(node.number(1)? * wkt_unit(node).map_or(1.0, angle_sized))
+}
+
+fn wkt_parameters(system: &Node, metres_per_unit: f64) -> Parameters {
+    let conversion = system.children(&["CONVERSION"]).next().unwrap_or(system);
+    let find = |starts: &[&str]| {
+        conversion.children(&["PARAMETER"]).find(|node| {
+            let name = node.text(0).to_lowercase().replace('_', " ");
+            starts.iter().any(|start| name.starts_with(start))
+        })
+    };
+    let degrees = |starts: &[&str]| find(starts).and_then(wkt_degrees);
+    let metres = |starts: &[&str]| {
+        find(starts).and_then(|node| Some(node.number(1)? * wkt_unit(node).unwrap_or(metres_per_unit)))
+    };
+    Parameters {
+        longitude: degrees(&["central meridian", "longitude of"]),
+        latitude: degrees(&[
+            "latitude of origin",
+            "latitude of natural",
+            "latitude of false",
+            "latitude of cent",
+            "latitude of proj",
+        ]),
+        parallels: [
+            degrees(&["standard parallel 1", "latitude of 1st", "latitude of standard"]),
+            degrees(&["standard parallel 2", "latitude of 2nd"]),
+        ],
+        scale: find(&["scale factor"]).and_then(|node| node.number(1)),
+        false_origin: [metres(&["false easting", "easting at"]), metres(&["false northing", "northing at"])],
+        azimuth: degrees(&["azimuth"]),
+        grid_angle: degrees(&["rectified grid angle", "angle from rectified", "xy plane rotation"]),
+    }
 }
 
 fn wkt_projection(system: &Node, metres_per_unit: f64) -> Projection {

@@ -42,6 +42,58 @@ pub(crate) struct Placing {
     pub(crate) origin: [f64; 2],
     /// To the next column and row. The second is negative when north comes first.
     pub(crate) step: [f64; 2],
+    /// Where it truly lies, if its rows do not run along x.
+    pub(crate) turned: Option<Affine>,
+}
+
+/// From a column and row, or any other pair of measures along a grid, to a position in its system.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Affine {
+    pub(crate) origin: [f64; 2],
+    /// The moves for one more of the first, and of the second.
+    pub(crate) across: [f64; 2],
+    pub(crate) down: [f64; 2],
+}
+
+impl Affine {
+    /// From the positions of `[0, 0]`, `[1, 0]` and `[0, 1]`.
+    pub(crate) fn through(origin: [f64; 2], next_column: [f64; 2], next_row: [f64; 2]) -> Self {
+        let [across, down] = [next_column, next_row].map(|next| [next[0] - origin[0], next[1] - origin[1]]);
+        Self { origin, across, down }
+    }
+
+    pub(crate) fn position(&self, [column, row]: [f64; 2]) -> [f64; 2] {
+        [0, 1].map(|axis| self.origin[axis] + column * self.across[axis] + row * self.down[axis])
+    }
+
+    pub(crate) fn inverse(&self, position: [f64; 2]) -> [f64; 2] {
+        let [x, y] = [0, 1].map(|axis| position[axis] - self.origin[axis]);
+        [x * self.down[1] - y * self.down[0], y * self.across[0] - x * self.across[1]]
+            .map(|part| part / self.determinant())
+    }
+
+    /// The same grid, starting at one of its columns and rows.
+    pub(crate) fn moved(self, to: [f64; 2]) -> Self {
+        Self { origin: self.position(to), ..self }
+    }
+
+    /// The same with steps this many times as long.
+    pub(crate) fn scaled(self, [across, down]: [f64; 2]) -> Self {
+        Self { across: self.across.map(|part| part * across), down: self.down.map(|part| part * down), ..self }
+    }
+
+    /// Of one cell.
+    pub(crate) fn area(&self) -> f64 {
+        self.determinant().abs()
+    }
+
+    pub(crate) fn is_invertible(&self) -> bool {
+        self.determinant().is_normal() && self.origin.iter().all(|part| part.is_finite())
+    }
+
+    fn determinant(&self) -> f64 {
+        self.across[0] * self.down[1] - self.across[1] * self.down[0]
+    }
 }
 
 impl Placing {
@@ -51,13 +103,28 @@ impl Placing {
         let step =
             [libm::hypot(across[0], across[1]).copysign(across[0]), libm::hypot(down[0], down[1]).copysign(down[1])];
         let origin = [0, 1].map(|axis| position[axis] - at[axis] * step[axis]);
-        (step.iter().all(|step| step.is_normal()) && origin.iter().all(|at| at.is_finite()))
-            .then_some(Self { origin, step })
+        let exact = Affine { origin: position, across, down }.moved(at.map(|at| -at));
+        let turned = (across[1] != 0.0 || down[0] != 0.0).then_some(exact);
+        (step.iter().all(|step| step.is_normal()) && origin.iter().all(|at| at.is_finite())).then_some(Self {
+            origin,
+            step,
+            turned,
+        })
     }
 
     /// The same for a grid with north first, and cells of this size.
     pub(crate) fn north_up(position: [f64; 2], at: [f64; 2], cell: [f64; 2]) -> Option<Self> {
         Self::new(position, at, [cell[0], 0.0], [0.0, -cell[1]])
+    }
+
+    /// A grid whose rows run along x.
+    pub(crate) fn upright(origin: [f64; 2], step: [f64; 2]) -> Self {
+        Self { origin, step, turned: None }
+    }
+
+    /// From its stored columns and rows.
+    pub(crate) fn affine(&self) -> Affine {
+        self.turned.unwrap_or(Affine { origin: self.origin, across: [self.step[0], 0.0], down: [0.0, self.step[1]] })
     }
 
     /// The middle of a map with this many columns and rows.

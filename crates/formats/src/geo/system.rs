@@ -22,8 +22,8 @@ pub struct CoordinateSystem {
     pub(crate) axes: Axes,
     pub(crate) body: Body,
     pub(crate) epsg: Option<u16>,
-    /// The well-known text or PROJ string that it was read from.
-    pub(crate) text: Option<String>,
+    /// As a PROJ string, if it is stated in full. The unit of `axes` counts, and not the string's.
+    pub(crate) proj: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -124,11 +124,11 @@ impl Projection {
 
 impl CoordinateSystem {
     pub(crate) fn geographic(degrees_per_unit: f64) -> Self {
-        Self { axes: Axes::Geographic { degrees_per_unit }, body: Body::Earth, epsg: None, text: None }
+        Self { axes: Axes::Geographic { degrees_per_unit }, body: Body::Earth, epsg: None, proj: None }
     }
 
     pub(crate) fn projected(metres_per_unit: f64, projection: Projection) -> Self {
-        Self { axes: Axes::Projected { metres_per_unit, projection }, body: Body::Earth, epsg: None, text: None }
+        Self { axes: Axes::Projected { metres_per_unit, projection }, body: Body::Earth, epsg: None, proj: None }
     }
 
     /// On this body, in a unit that the user gives, and with no projection to correct for.

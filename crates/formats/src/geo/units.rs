@@ -43,6 +43,11 @@ pub(crate) fn length_coded(code: u16) -> Option<f64> {
     LENGTHS.iter().find(|(own, ..)| *own == code).map(|(.., metres)| *metres)
 }
 
+/// The other way.
+pub(crate) fn length_code(metres: f64) -> Option<u16> {
+    LENGTHS.iter().find(|(.., own)| (own / metres - 1.0).abs() < 1e-12).map(|(code, ..)| *code)
+}
+
 /// The metres in a unit with this name or PROJ abbreviation, in any case, spelling and number.
 pub(crate) fn length_named(name: &str) -> Option<f64> {
     let key = comparable(name);

@@ -48,6 +48,10 @@ impl Node {
         self.text(at).parse().ok().filter(|number: &f64| number.is_finite())
     }
 
+    pub(super) fn numbers(&self) -> Vec<f64> {
+        (0..self.values.len()).filter_map(|at| self.number(at)).collect()
+    }
+
     pub(super) fn children<'a>(&'a self, keywords: &'a [&str]) -> impl Iterator<Item = &'a Self> {
         self.children.iter().filter(|child| keywords.contains(&&*child.keyword))
     }

@@ -5,8 +5,8 @@ use std::path::Path;
 
 use upland_heightfield::{TILE_CELLS, Terrain, TileKey};
 
-use crate::Error;
 use crate::detect::extension;
+use crate::{Error, Georeference};
 
 /// A file of heights. Holes keep the heights that they had.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,6 +41,18 @@ impl HeightFormat {
 
 /// Writes every sample, north first. Returns the lowest and highest, in metres.
 pub fn write_heights(terrain: &Terrain, format: HeightFormat, out: &mut dyn Write) -> Result<[f32; 2], Error> {
+    write_heights_of_place(terrain, None, "", format, out)
+}
+
+/// As [`write_heights`]. A GeoTIFF also keeps its `place`, and both it and a PNG keep a `credit` that is not empty.
+#[cfg_attr(not(feature = "tiff"), allow(unused_variables, reason = "only some formats have room for them"))]
+pub fn write_heights_of_place(
+    terrain: &Terrain,
+    place: Option<&Georeference>,
+    credit: &str,
+    format: HeightFormat,
+    out: &mut dyn Write,
+) -> Result<[f32; 2], Error> {
     let mut span = [f32::MAX, f32::MIN];
     for_each_band(terrain, |band| {
         span = band.iter().fold(span, |[low, high], &height| [low.min(height), high.max(height)]);
@@ -59,6 +71,9 @@ pub fn write_heights(terrain: &Terrain, format: HeightFormat, out: &mut dyn Writ
         HeightFormat::Png => {
             let mut encoder = png::Encoder::new(out, terrain.layout().columns(), terrain.layout().rows());
             encoder.set_depth(png::BitDepth::Sixteen);
+            if !credit.is_empty() {
+                encoder.add_itxt_chunk("Copyright".into(), credit.into()).map_err(std::io::Error::other)?;
+            }
             let mut writer = encoder.write_header().map_err(std::io::Error::other)?;
             let mut rows = writer.stream_writer().map_err(std::io::Error::other)?;
             for_each_band(terrain, |band| {
@@ -72,7 +87,7 @@ pub fn write_heights(terrain: &Terrain, format: HeightFormat, out: &mut dyn Writ
             use crate::grid::raster::in_temporary_folder;
             // The encoder seeks, which `out` cannot.
             let mut file = tempfile::tempfile().map_err(in_temporary_folder)?;
-            write_tiff(terrain, &mut file)
+            write_tiff(terrain, &super::geotiff::GeoTags::new(place, terrain.layout().cell_size()), credit, &mut file)
                 .map_err(|error| if let Error::Io(error) = error { in_temporary_folder(error) } else { error })?;
             std::io::Seek::rewind(&mut file)?;
             std::io::copy(&mut file, out)?;
@@ -82,22 +97,43 @@ pub fn write_heights(terrain: &Terrain, format: HeightFormat, out: &mut dyn Writ
 }
 
 #[cfg(feature = "tiff")]
-fn write_tiff(terrain: &Terrain, file: &mut std::fs::File) -> Result<(), Error> {
+fn write_tiff(
+    terrain: &Terrain,
+    tags: &super::geotiff::GeoTags,
+    credit: &str,
+    file: &mut std::fs::File,
+) -> Result<(), Error> {
     use tiff::encoder::{TiffEncoder, TiffKind, colortype::Gray32Float};
     use tiff::tags::Tag;
 
     fn encode<Kind: TiffKind>(
         terrain: &Terrain,
+        tags: &super::geotiff::GeoTags,
+        credit: &str,
         encoder: tiff::TiffResult<TiffEncoder<&mut std::fs::File, Kind>>,
     ) -> Result<(), Error> {
-        let (layout, failed) = (terrain.layout(), std::io::Error::other);
-        let (mut encoder, [x, z]) = (encoder.map_err(failed)?, layout.cell_size());
+        let layout = terrain.layout();
+        let failed = std::io::Error::other;
+        let mut encoder = encoder.map_err(failed)?;
         let mut image = encoder.new_image::<Gray32Float>(layout.columns(), layout.rows()).map_err(failed)?;
-        // Projected, with samples as points, in metres both ways.
-        let keys: [u16; 20] = [1, 1, 0, 4, 1024, 0, 1, 1, 1025, 0, 1, 2, 3076, 0, 1, 9001, 4099, 0, 1, 9001];
-        image.encoder().write_tag(Tag::ModelPixelScaleTag, &[x, z, 0.0][..]).map_err(failed)?;
-        image.encoder().write_tag(Tag::ModelTiepointTag, &[0f64; 6][..]).map_err(failed)?;
-        image.encoder().write_tag(Tag::GeoKeyDirectoryTag, &keys[..]).map_err(failed)?;
+        let directory = image.encoder();
+        let crate::geo::metadata::Affine { origin: [x, y], across, down } = tags.samples;
+        if across[1] == 0.0 && down[0] == 0.0 {
+            directory.write_tag(Tag::ModelPixelScaleTag, &[across[0], -down[1], 0.0][..]).map_err(failed)?;
+            directory.write_tag(Tag::ModelTiepointTag, &[0.0, 0.0, 0.0, x, y, 0.0][..]).map_err(failed)?;
+        } else {
+            let matrix = [[across[0], down[0], 0.0, x], [across[1], down[1], 0.0, y], [0.0; 4], [0.0, 0.0, 0.0, 1.0]];
+            directory.write_tag(Tag::ModelTransformationTag, matrix.as_flattened()).map_err(failed)?;
+        }
+        directory.write_tag(Tag::GeoKeyDirectoryTag, &tags.directory[..]).map_err(failed)?;
+        if !tags.numbers.is_empty() {
+            directory.write_tag(Tag::GeoDoubleParamsTag, &tags.numbers[..]).map_err(failed)?;
+        }
+        if !credit.is_empty() {
+            // TIFF's text is ASCII.
+            let ascii = credit.replace('©', "(c)").replace(|letter| !matches!(letter, ' '..='~'), "?");
+            directory.write_tag(Tag::Copyright, ascii.as_str()).map_err(failed)?;
+        }
         image.rows_per_strip(1).map_err(failed)?;
         for_each_band(terrain, |band| {
             Ok(band.chunks(layout.columns() as usize).try_for_each(|row| image.write_strip(row)).map_err(failed)?)
@@ -107,9 +143,9 @@ fn write_tiff(terrain: &Terrain, file: &mut std::fs::File) -> Result<(), Error> 
 
     let bytes = u64::from(terrain.layout().columns()) * u64::from(terrain.layout().rows()) * 4;
     if bytes < 4_000_000_000 {
-        encode(terrain, TiffEncoder::new(file))
+        encode(terrain, tags, credit, TiffEncoder::new(file))
     } else {
-        encode(terrain, TiffEncoder::new_big(file))
+        encode(terrain, tags, credit, TiffEncoder::new_big(file))
     }
 }
 

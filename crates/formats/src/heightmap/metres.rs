@@ -1,5 +1,7 @@
 //! From a file's numbers to metres, across the map and up. Each guess is noted in the report.
 
+use std::mem::discriminant;
+
 use upland_heightfield::Layout;
 
 use crate::geo::metadata::Placing;
@@ -13,19 +15,35 @@ const DEFAULT_RELIEF: f64 = 0.15;
 /// No ground on Earth is higher, even in feet, while fractions of 16 bits mostly reach past it.
 const HIGHEST_ELEVATION: f32 = 30_000.0;
 
+/// The system of a map's positions, as far as the options, the file or a guess can tell.
+pub(super) fn system(decoded: &Decoded, options: &Options, report: &mut Report) -> Option<CoordinateSystem> {
+    let placing = decoded.metadata.placing?;
+    match (options.map_unit, &decoded.metadata.system) {
+        (Some(unit), stated) => {
+            let given = CoordinateSystem::in_unit(unit, body(decoded));
+            let is_same_kind = |stated: &&CoordinateSystem| discriminant(&stated.axes) == discriminant(&given.axes);
+            let proj = stated.as_ref().filter(is_same_kind).and_then(|stated| stated.proj.clone());
+            Some(CoordinateSystem { proj, ..given })
+        }
+        (None, Some(stated)) => Some(stated.clone()),
+        (None, None) if options.cell_size.is_some() => None,
+        (None, None) => Some(CoordinateSystem::in_unit(guess_unit(placing, report), Body::Earth)),
+    }
+}
+
 /// Along x and z, at the middle of the map.
-pub(super) fn cell_size(decoded: &Decoded, options: &Options, report: &mut Report) -> Result<[f64; 2], Error> {
+pub(super) fn cell_size(
+    decoded: &Decoded,
+    system: Option<&CoordinateSystem>,
+    options: &Options,
+    report: &mut Report,
+) -> Result<[f64; 2], Error> {
     if let Some(size) = options.cell_size {
         return Ok(size);
     }
-    let Some(placing) = decoded.metadata.placing else {
+    let Some((placing, system)) = decoded.metadata.placing.zip(system) else {
         report.assumptions.push(Assumption::CellSize);
         return Ok([1.0; 2]);
-    };
-    let system = match (options.map_unit, &decoded.metadata.system) {
-        (Some(unit), _) => CoordinateSystem::in_unit(unit, body(decoded)),
-        (None, Some(stated)) => stated.clone(),
-        (None, None) => CoordinateSystem::in_unit(guess_unit(placing, report), Body::Earth),
     };
     let [_, y] = placing.middle(decoded.raster.size());
     match system.axes {

@@ -70,6 +70,7 @@ pub(super) fn plan(tiles: Vec<Tile>) -> Result<Plan, Error> {
         let low = ends().fold(f64::MAX, f64::min);
         *size = (ends().fold(f64::MIN, f64::max) - low + 1.0) as u64;
         grid.origin[axis] += low * grid.step[axis];
+        grid.turned = grid.turned.map(|turned| turned.moved(if axis == 0 { [low, 0.0] } else { [0.0, low] }));
     }
     let pieces = tiles.into_iter().zip(&footprints).map(|(tile, footprint)| {
         let [left, _] = footprint.span(&grid, 0);

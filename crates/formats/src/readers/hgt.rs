@@ -70,7 +70,7 @@ fn corner(name: &Path) -> Option<[f64; 2]> {
 fn metadata(size: [u32; 2], corner: Option<[f64; 2]>) -> Metadata {
     let [x, y] = size.map(|side| f64::from(side - 1).recip());
     Metadata {
-        placing: corner.map(|[west, south]| Placing { origin: [west, south + 1.0], step: [x, -y] }),
+        placing: corner.map(|[west, south]| Placing::upright([west, south + 1.0], [x, -y])),
         system: Some(CoordinateSystem { epsg: Some(WGS_84), ..CoordinateSystem::geographic(1.0) }),
         vertical: Vertical::METRES,
         ..Metadata::default()

@@ -23,4 +23,4 @@ pub(crate) mod raw;
 #[cfg(feature = "text")]
 mod text_grid;
 #[cfg(feature = "tiff")]
-mod tiff;
+pub(crate) mod tiff;

@@ -136,7 +136,7 @@ fn read_esri_header<'a>(rows: &mut Peekable<impl Iterator<Item = (usize, &'a str
     let size = [require(whole(0), "ncols")? as u64, require(whole(1), "nrows")? as u64];
     let cell = [require(header.cell[0], "cellsize")?, require(header.cell[1], "cellsize")?];
     let [west, south] = [0, 1].map(|axis| header.corner[axis].0 + header.corner[axis].1 * cell[axis]);
-    let placing = Placing { origin: [west, south + cell[1] * (size[1] - 1) as f64], step: [cell[0], -cell[1]] };
+    let placing = Placing::upright([west, south + cell[1] * (size[1] - 1) as f64], [cell[0], -cell[1]]);
     Ok(EsriGrid { size, placing, nodata: header.nodata, end: last })
 }
 
@@ -234,7 +234,7 @@ fn read_points(text: &str) -> Result<Decoded, Error> {
         let (column, row) = x.index(east).zip(y.index(north)).ok_or_else(scattered)?;
         raster.write(column, row, &[height as f32])?;
     }
-    let placing = Placing { origin: [x.first, y.first], step: [x.step, y.step] };
+    let placing = Placing::upright([x.first, y.first], [x.step, y.step]);
     Ok(Decoded { metadata: placed(placing), ..Decoded::new(raster, Meaning::Elevation) })
 }
 

@@ -1,6 +1,7 @@
 //! Surveys as their makers meant them: systems and units, voids, sidecars, and folders of tiles.
 
 mod folders;
+mod places;
 mod sidecars;
 mod systems;
 mod voids;

@@ -3,6 +3,7 @@
 use super::layout::{ByteOrder, Entries, Entry, Interleave, Layout, Number};
 use crate::Error;
 use crate::geo::metadata::{Metadata, Placing, Scaling};
+use crate::geo::proj::Datum;
 use crate::geo::system::{CoordinateSystem, Projection};
 use crate::geo::units::length_named;
 use crate::text::fields::lines;
@@ -86,11 +87,18 @@ fn map_info(entry: &Entry) -> Result<Metadata, Error> {
     let unit =
         fields.iter().find_map(|field| field.strip_prefix("units")).map(|rest| rest.trim_start_matches([' ', '=']));
     let projected = |metres| CoordinateSystem::projected(metres, Projection::default());
-    let system = match (&*fields[0], unit) {
+    let mut system = match (&*fields[0], unit) {
         (_, Some("seconds")) => Some(CoordinateSystem::geographic(1.0 / 3600.0)),
         ("geographic lat/lon", _) => Some(CoordinateSystem::geographic(1.0)),
         ("utm", None) => Some(projected(1.0)),
         _ => unit.and_then(length_named).map(projected),
     };
+    if let (Some(system), [name, _, _, _, _, _, _, zone, hemisphere, rest @ ..]) = (&mut system, &fields[..])
+        && name == "utm"
+    {
+        let datum = rest.first().and_then(|name| Datum::named(&name.replace("america", "american")));
+        system.proj =
+            zone.parse().ok().map(|zone| datum.unwrap_or_else(Datum::wgs_84).utm(zone, hemisphere == "south"));
+    }
     Ok(Metadata { placing: Some(placing), system, ..Metadata::default() })
 }

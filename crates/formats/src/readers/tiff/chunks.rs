@@ -125,7 +125,7 @@ impl<'a> Chunks<'a> {
     }
 }
 
-fn floats(chunk: DecodingResult) -> Vec<f32> {
+pub(super) fn floats(chunk: DecodingResult) -> Vec<f32> {
     macro_rules! convert {
         ($($kind:ident),*) => {
             match chunk {

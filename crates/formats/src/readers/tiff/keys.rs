@@ -2,48 +2,12 @@
 
 use crate::Warning;
 use crate::geo::definition::Definition;
+use crate::geo::geokeys::*;
 use crate::geo::metadata::Metadata;
+use crate::geo::proj::{Datum, Parameters};
 use crate::geo::system::{Axes, Body, CoordinateSystem, Method, Projection};
 use crate::geo::units::{angle_coded, angle_sized, length_coded, length_in_name};
 use crate::geo::vertical::Vertical;
-
-/// Key numbers, from the GeoTIFF specification.
-const MODEL_TYPE: u16 = 1024;
-const RASTER_TYPE: u16 = 1025;
-const CITATION: u16 = 1026;
-const GEOGRAPHIC_SYSTEM: u16 = 2048;
-const ELLIPSOID_UNIT: u16 = 2052;
-const ANGULAR_UNIT: u16 = 2054;
-const ANGULAR_UNIT_SIZE: u16 = 2055;
-const SEMI_MAJOR_AXIS: u16 = 2057;
-const PROJECTED_SYSTEM: u16 = 3072;
-const PROJECTED_CITATION: u16 = 3073;
-const PROJECTION_METHOD: u16 = 3075;
-const LINEAR_UNIT: u16 = 3076;
-const LINEAR_UNIT_SIZE: u16 = 3077;
-const STANDARD_PARALLEL: u16 = 3078;
-const ORIGIN_LONGITUDE: u16 = 3080;
-const ORIGIN_LATITUDE: u16 = 3081;
-const FALSE_NORTHING: u16 = 3083;
-const CENTRE_LONGITUDE: u16 = 3088;
-const CENTRE_LATITUDE: u16 = 3089;
-const SCALE_AT_ORIGIN: u16 = 3092;
-const VERTICAL_SYSTEM: u16 = 4096;
-const VERTICAL_CITATION: u16 = 4097;
-const VERTICAL_DATUM: u16 = 4098;
-const VERTICAL_UNIT: u16 = 4099;
-
-/// Values of those keys.
-const MODEL_GEOGRAPHIC: u16 = 2;
-const PIXEL_IS_POINT: u16 = 2;
-const MERCATOR: u16 = 7;
-const EQUIRECTANGULAR: u16 = 17;
-const USER_DEFINED: u16 = 32767;
-
-/// The tags in which a key's value may lie.
-const IN_DIRECTORY: u16 = 0;
-const IN_NUMBERS: u16 = 34736;
-const IN_TEXTS: u16 = 34737;
 
 pub(super) struct Keys {
     /// A header of four, then for each key: its number, the tag that holds it, a count and a value or index.
@@ -121,7 +85,11 @@ impl Keys {
                 } else if unit.is_none() {
                     warnings.push(Warning::UnknownSystem(code.or(self.code(LINEAR_UNIT))?));
                 }
-                CoordinateSystem { epsg: code, ..CoordinateSystem::projected(unit.unwrap_or(1.0), projection) }
+                let proj = match projection.method {
+                    Method::WebMercator => Definition::from_code(3857).and_then(|whole| whole.system?.proj),
+                    _ => self.proj(unit.unwrap_or(1.0)),
+                };
+                CoordinateSystem { epsg: code, proj, ..CoordinateSystem::projected(unit.unwrap_or(1.0), projection) }
             }
         };
         let ellipsoid_unit = self.code(ELLIPSOID_UNIT).and_then(length_coded).unwrap_or(1.0);
@@ -137,7 +105,52 @@ impl Keys {
         let epsg = self.code(GEOGRAPHIC_SYSTEM);
         // The database does not give a geographic system's unit. These are EPSG's systems in grads.
         let is_in_grads = matches!(epsg, Some(4807 | 4810 | 4811 | 4816 | 4819 | 4821 | 4901 | 4902));
-        CoordinateSystem { epsg, ..CoordinateSystem::geographic(unit.unwrap_or(if is_in_grads { 0.9 } else { 1.0 })) }
+        let degrees_per_unit = unit.unwrap_or(if is_in_grads { 0.9 } else { 1.0 });
+        CoordinateSystem {
+            epsg,
+            proj: Some(self.datum().geographic()),
+            ..CoordinateSystem::geographic(degrees_per_unit)
+        }
+    }
+
+    fn datum(&self) -> Datum {
+        // An old datum's code is 2000 more than that of its system in degrees.
+        let of_datum = self.code(DATUM).filter(|code| (6200..7000).contains(code)).map(|code| code - 2000);
+        let spelt_out = || {
+            let radius = self.number(SEMI_MAJOR_AXIS)?;
+            let by_pole =
+                self.number(SEMI_MINOR_AXIS).filter(|&pole| pole < radius).map(|pole| radius / (radius - pole));
+            let unit = self.code(ELLIPSOID_UNIT).and_then(length_coded).unwrap_or(1.0);
+            let (count, first) = self.find(TO_WGS_84, IN_NUMBERS).unwrap_or_default();
+            let shift = self.numbers.get(first.into()..usize::from(first) + usize::from(count)).unwrap_or_default();
+            let inverse_flattening = self.number(INVERSE_FLATTENING).or(by_pole).unwrap_or(0.0);
+            Some(Datum::new(radius * unit, inverse_flattening, shift, self.number(PRIME_MERIDIAN).unwrap_or(0.0)))
+        };
+        let coded = self.code(GEOGRAPHIC_SYSTEM).or(of_datum).and_then(Datum::coded);
+        coded.or_else(spelt_out).unwrap_or_else(Datum::wgs_84)
+    }
+
+    /// A projection that has no code of its own.
+    fn proj(&self, metres_per_unit: f64) -> Option<String> {
+        if let Some(code @ (16001..=16060 | 16101..=16160)) = self.code(PROJECTION) {
+            return Some(self.datum().utm(code % 100, code > 16100));
+        }
+        // Each method has its own keys for the same things.
+        let any = |keys: &[u16]| keys.iter().find_map(|&key| self.number(key));
+        let false_origin = [
+            any(&[FALSE_ORIGIN_EASTING, CENTRE_EASTING, FALSE_EASTING]),
+            any(&[FALSE_ORIGIN_NORTHING, CENTRE_NORTHING, FALSE_NORTHING]),
+        ];
+        let parameters = Parameters {
+            longitude: any(&[POLE_LONGITUDE, FALSE_ORIGIN_LONGITUDE, ORIGIN_LONGITUDE, CENTRE_LONGITUDE]),
+            latitude: any(&[FALSE_ORIGIN_LATITUDE, ORIGIN_LATITUDE, CENTRE_LATITUDE]),
+            parallels: [self.number(STANDARD_PARALLEL), self.number(SECOND_PARALLEL)],
+            scale: any(&[SCALE_AT_ORIGIN, SCALE_AT_CENTRE]),
+            false_origin: false_origin.map(|units| units.map(|units| units * metres_per_unit)),
+            azimuth: self.number(AZIMUTH),
+            grid_angle: self.number(GRID_ANGLE),
+        };
+        parameters.with_coded_method(self.code(PROJECTION_METHOD)?, &self.datum())
     }
 
     fn projection(&self, metres_per_unit: f64) -> Projection {

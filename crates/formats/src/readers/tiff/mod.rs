@@ -1,13 +1,15 @@
 //! Heights in TIFF files, read a few strips or tiles at a time.
 //!
 //! `decoder` opens the file, `chunks` and `lzw` decode its samples, `tags` and `keys` read what GeoTIFF and GDAL
-//! say of them, and `mask` finds the voids that a second image marks.
+//! say of them, and `mask` finds the voids that a second image marks. `photo` reads colours instead of heights.
 
 mod chunks;
 mod decoder;
 mod keys;
 mod lzw;
 pub(super) mod mask;
+#[cfg(feature = "models")]
+pub(crate) mod photo;
 mod tags;
 
 use ::tiff::ColorType;
@@ -113,11 +115,6 @@ fn pixel(decoder: &mut Decoder) -> Result<(u8, Pixel), Error> {
         ColorType::Multiband { num_samples, .. } => num_samples.into(),
         other => other.num_samples().into(),
     };
-    // The extra values come last, and those of kinds 1 and 2 are alpha.
-    let samples: usize = decoder.find_tag_unsigned(Tag::SamplesPerPixel).map_err(failed)?.unwrap_or(1);
-    let extras: Vec<u16> = decoder.find_tag_unsigned_vec(Tag::ExtraSamples).map_err(failed)?.unwrap_or_default();
-    let alpha =
-        extras.iter().position(|kind| matches!(kind, 1 | 2)).map(|at| samples.saturating_sub(extras.len()) + at);
-    let alpha = alpha.filter(|at| (1..values).contains(at));
+    let alpha = tags::alpha(decoder, values)?;
     Ok((bits, Pixel { values, is_colour, alpha, nodata: tags::nodata(decoder)? }))
 }

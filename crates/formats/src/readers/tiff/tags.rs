@@ -21,6 +21,16 @@ pub(super) fn nodata(decoder: &mut Decoder) -> Result<Option<f64>, Error> {
     Ok(text(decoder, Tag::GdalNodata)?.trim_matches(['\0', ' ']).replace(',', ".").parse().ok())
 }
 
+/// Which of the `values` that are decoded for each pixel is alpha.
+pub(super) fn alpha(decoder: &mut Decoder, values: usize) -> Result<Option<usize>, Error> {
+    // The extra values come last, and those of kinds 1 and 2 are alpha.
+    let samples: usize = decoder.find_tag_unsigned(Tag::SamplesPerPixel).map_err(failed)?.unwrap_or(1);
+    let extras: Vec<u16> = decoder.find_tag_unsigned_vec(Tag::ExtraSamples).map_err(failed)?.unwrap_or_default();
+    let alpha =
+        extras.iter().position(|kind| matches!(kind, 1 | 2)).map(|at| samples.saturating_sub(extras.len()) + at);
+    Ok(alpha.filter(|at| (1..values).contains(at)))
+}
+
 pub(super) fn metadata(decoder: &mut Decoder) -> Result<Metadata, Error> {
     let keys = Keys {
         directory: decoder.find_tag_unsigned_vec(Tag::GeoKeyDirectoryTag).map_err(failed)?.unwrap_or_default(),
