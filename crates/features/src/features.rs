@@ -9,7 +9,7 @@ use upland_heightfield::{Area, Terrain, WaterSurface};
 
 use crate::check::{MAX_FEATURES, MAX_TOTAL_LENGTH};
 use crate::geometry::bounds_of;
-use crate::ground::GroundReader;
+use crate::ground::{FITTING_SPACING, GroundReader};
 use crate::pads::Terrace;
 use crate::pieces::{ById, Piece, Pieces};
 use crate::places::Places;
@@ -30,6 +30,15 @@ const REFITTING_MARGIN: f64 = 16.0;
 pub(crate) struct Site {
     pub(crate) ground: Terrain,
     pub(crate) sea_level: Option<f64>,
+    /// Metres between the samples to which roads and rivers are fitted.
+    fitting_spacing: f64,
+}
+
+impl Site {
+    /// At the level to which roads and rivers are fitted.
+    pub(crate) fn reader(&self) -> GroundReader<'_> {
+        GroundReader::with_spacing(&self.ground, self.fitting_spacing)
+    }
 }
 
 /// A set of features, fitted to some ground. It is a [`Shaper`](upland_heightfield::Shaper) of that ground.
@@ -65,9 +74,22 @@ impl Features {
     /// None yet. They are fitted to `ground` without its edits, and to a sea that covers all ground under
     /// `sea_level`. It must not be the ground that they themselves shape.
     pub fn new(ground: &Terrain, sea_level: Option<f64>) -> Self {
+        Self::on_refined(ground, sea_level, 0.0)
+    }
+
+    /// The same for ground that was refined from a survey with cells of `surveyed` metres. Roads and rivers pass over
+    /// what is much smaller than those, which refining made up, and so need far fewer tiles.
+    pub fn on_refined(ground: &Terrain, sea_level: Option<f64>, surveyed: f64) -> Self {
+        /// A little over an eighth, so that rounding does not choose the next level.
+        const SHARE_OF_CELL: f64 = 0.126;
+        /// A wide map is fitted more coarsely too: to this many samples across, but at most so many metres apart.
+        const SAMPLES_ACROSS: f64 = 1500.0;
+        const COARSEST: f64 = 12.0;
         let width = DVec2::from(ground.layout().extent()).max_element();
+        let fitting_spacing =
+            FITTING_SPACING.max(surveyed * SHARE_OF_CELL).max((width / SAMPLES_ACROSS).min(COARSEST).min(surveyed));
         Self {
-            site: Arc::new(Site { ground: ground.unedited(), sea_level }),
+            site: Arc::new(Site { ground: ground.unedited(), sea_level, fitting_spacing }),
             entries: ById::default(),
             next_id: 1,
             length: 0,
@@ -386,7 +408,7 @@ impl Features {
         let (Feature::Road(Road { width, .. }) | Feature::River(crate::River { width, .. })) = *feature else {
             return Ok(Vec::new());
         };
-        let mut ground = GroundReader::new(&self.site.ground);
+        let mut ground = self.site.reader();
         let mut deepest = (0.0, [0.0; 2]);
         let mut highest = (0.0, [0.0; 2]);
         let on_map = self.stations(id).filter(|station| layout.contains(station.position[0], station.position[1]));

@@ -17,5 +17,5 @@ mod reader;
 mod shaper;
 
 pub(crate) use limits::{Bank, Displacement, Earthwork, Limits};
-pub(crate) use reader::GroundReader;
+pub(crate) use reader::{FITTING_SPACING, GroundReader};
 pub(crate) use shaper::Earthworks;

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use glam::DVec2;
 use upland_heightfield::{Error, Layout, Terrain, Tile};
 
-/// Metres. Features are fitted to samples about this far apart, which spares loading the finest tiles.
-const FITTING_SPACING: f64 = 6.0;
+/// Metres. Features are usually fitted to samples about this far apart, which spares loading the finest tiles.
+pub(crate) const FITTING_SPACING: f64 = 6.0;
 
 /// Tiles kept at hand: enough for the corner of four.
 const KEPT: usize = 4;
@@ -22,11 +22,6 @@ pub(crate) struct GroundReader<'a> {
 }
 
 impl<'a> GroundReader<'a> {
-    /// At the level to which features are fitted.
-    pub(crate) fn new(terrain: &'a Terrain) -> Self {
-        Self::with_spacing(terrain, FITTING_SPACING)
-    }
-
     /// At the coarsest level whose samples are at most `spacing` metres apart, or else the finest.
     pub(crate) fn with_spacing(terrain: &'a Terrain, spacing: f64) -> Self {
         let layout = terrain.layout();

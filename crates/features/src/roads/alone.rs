@@ -69,7 +69,11 @@ impl Alone {
         };
 
         let mut pins: Vec<Option<f64>> = (0..=last).map(|at| footings[at].pad.filter(|_| !is_bridged[at])).collect();
-        let mut finest = GroundReader::with_spacing(&features.site.ground, 0.0);
+        // A road with bounded earthworks is one that the ground is not trusted to fit exactly.
+        let mut finest = match road.max_cut.and(road.max_fill).is_some() {
+            true => features.site.reader(),
+            false => GroundReader::with_spacing(&features.site.ground, 0.0),
+        };
         for end in [0, last].into_iter().filter(|&end| !is_bridged[end]) {
             let position = course.points[end].position;
             let works = Earthworks::under_roads(features, Area::around(position.x, position.y, 0.0));
@@ -145,7 +149,7 @@ fn smoothing_passes(course: &Course) -> u32 {
 }
 
 fn footings(features: &Features, course: &Course) -> Result<Vec<Footing>, Error> {
-    let mut reader = GroundReader::new(&features.site.ground);
+    let mut reader = features.site.reader();
     let beside = course.half_width + shoulder(features.site.ground.layout()) + WATER_MARGIN;
     let mut footings = Vec::with_capacity(course.points.len());
     for run in course.runs() {

@@ -20,7 +20,6 @@ use upland_heightfield::{Area, Error};
 
 pub use propose::propose_road;
 
-use crate::ground::GroundReader;
 use crate::network::{Course, Network};
 use crate::pieces::{ById, Pieces};
 use crate::stretch::Profile;
@@ -101,7 +100,7 @@ impl Roads {
                 heights: &heights,
                 round_ends: joints.round_ends,
             };
-            profile.stretches(&mut GroundReader::new(terrain))
+            profile.stretches(&mut features.site.reader())
         });
         for (stretches, (id, pins)) in stretches.collect::<Result<Vec<_>, Error>>()?.into_iter().zip(pins) {
             self.stretches.set(id, stretches, touched);

@@ -11,7 +11,6 @@ use upland_heightfield::{Area, Error};
 
 use super::{COARSEST_CELL, Pool, Shore};
 use crate::features::Site;
-use crate::ground::GroundReader;
 use crate::network::{Course, Graph, Network, STATION_SPACING, smooth};
 use crate::pieces::{ById, Pieces};
 use crate::stretch::Profile;
@@ -117,7 +116,7 @@ impl Rivers {
                 supports: &alone.supports,
                 round_ends: joined.round_ends,
             };
-            profile.stretches(&mut GroundReader::new(&site.ground))
+            profile.stretches(&mut site.reader())
         });
         for (stretches, (id, joined)) in stretches.collect::<Result<Vec<_>, Error>>()?.into_iter().zip(joined) {
             self.stretches.set(id, stretches, touched);
@@ -163,7 +162,7 @@ impl Rivers {
 
 impl Alone {
     fn fit(site: &Site, lakes: &Pieces<Pool>, course: &Course, bed: Bed) -> Result<Self, Error> {
-        let mut ground = GroundReader::new(&site.ground);
+        let mut ground = site.reader();
         let mut wanted = Vec::with_capacity(course.points.len());
         let mut standing = Vec::with_capacity(course.points.len());
         for point in &course.points {
