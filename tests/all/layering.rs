@@ -47,7 +47,7 @@ fn each_crate_keeps_to_its_job() {
             ],
             &[&GL, &WINDOW, &PHYSICS, &FILES],
         ),
-        (&["upland-formats", "upland-world", "upland-look"], &[&GL, &WINDOW, &PHYSICS]),
+        (&["upland-formats", "upland-maps", "upland-world", "upland-look"], &[&GL, &WINDOW, &PHYSICS]),
         (&["upland-physics"], &[&GL, &WINDOW, &FILES]),
         (&["upland-sim"], &[&GL, &WINDOW]),
         (&["upland-render"], &[&WINDOW, &PHYSICS, &FILES]),
