@@ -92,7 +92,7 @@ impl Scenery {
         }
         let has_moved = std::mem::replace(&mut self.style, style).hour != style.hour;
         let Some(daylight) = scene.daylight.as_mut().filter(|_| has_moved) else { return Ok(()) };
-        daylight.set_hour(style.hour);
+        set_hour(daylight, &self.world, style.hour);
         self.sun.set(daylight.key_light().direction.into_inner());
         if let Content::Landscape(landscape) = &mut scene.node_mut(self.landscape)?.content
             && let Some(ground) = landscape.layers.clone()
@@ -121,9 +121,17 @@ fn memory(world: &World, style: &Style) -> usize {
     view.budget()
 }
 
+fn set_hour(daylight: &mut Daylight, world: &World, hour: f32) {
+    match world.sun(hour) {
+        Some(real) => daylight.set_sun(real),
+        None => daylight.set_hour(hour),
+    }
+}
+
 fn daylight(world: &World, style: &Style) -> Result<Daylight, Error> {
     let (settings, extent, mut daylight) =
         (world.settings(), world.terrain().layout().extent(), Daylight::at_hour(style.hour));
+    set_hour(&mut daylight, world, style.hour);
     daylight.visibility =
         settings.view.visibility.unwrap_or((extent[0].max(extent[1]) as f32 * 1.1).clamp(11_000.0, 45_000.0));
     (daylight.noise, daylight.clouds, daylight.wind) = (Some(art::noise()?), settings.view.clouds, settings.view.wind);

@@ -119,7 +119,12 @@ impl Daylight {
         /// Radians from the zenith to the noon sun.
         const TILT: f32 = 0.62;
         let (high, east) = (if hour.is_finite() { (hour - 6.0) / 12.0 * PI } else { PI / 2.0 }).sin_cos();
-        self.sun = UnitVector3::new_normalize(Vector3::new(east, high * TILT.cos(), high * TILT.sin()));
+        self.set_sun(UnitVector3::new_normalize(Vector3::new(east, high * TILT.cos(), high * TILT.sin())));
+    }
+
+    /// The same, for the way towards a sun that stands anywhere.
+    pub fn set_sun(&mut self, sun: UnitVector3<f32>) {
+        self.sun = sun;
         self.moon = UnitVector3::new_normalize(-self.sun.into_inner());
         let ramp = |from: f32, to: f32| ((self.sun.y - from) / (to - from)).clamp(0.0, 1.0);
         let mix = |a: [f32; 3], b: [f32; 3], t: f32| [0, 1, 2].map(|i| a[i] + (b[i] - a[i]) * t);

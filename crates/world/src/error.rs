@@ -36,6 +36,8 @@ pub enum Error {
     #[error(transparent)]
     Features(upland_features::Error),
     #[error(transparent)]
+    Map(#[from] upland_maps::Error),
+    #[error(transparent)]
     Format(#[from] upland_formats::Error),
     #[error(transparent)]
     Terrain(#[from] upland_heightfield::Error),

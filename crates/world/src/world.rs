@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use nalgebra::Isometry3;
-use upland_formats::{Heightmap, Report, Scaling, Source, read_file};
+use upland_formats::{Georeference, Heightmap, Report, Scaling, Source, read_file};
 use upland_heightfield::{Refined, Sampled, Subsampled, Terrain};
 use upland_mesh::{Image, Model};
 
@@ -13,8 +13,10 @@ use crate::document::opening::check_area_names;
 use crate::document::placed::prop_pose;
 use crate::document::{Document, model_files};
 use crate::generation::natural::Climate;
+use crate::place::Position;
+use crate::place::maps::{self, Laid, Mapped};
 use crate::settings::parse::Listing;
-use crate::settings::{Lamp, LampKind, Prop};
+use crate::settings::{Crop, Lamp, LampKind, Prop};
 use crate::stored::files::Files;
 use crate::stored::pack;
 use crate::{Art, Error, Mask, Overrides, Plants, Settings};
@@ -22,7 +24,7 @@ use crate::{Art, Error, Mask, Overrides, Plants, Settings};
 pub(crate) const SETTINGS_FILE: &str = "world.toml";
 
 /// Metres. Coarser cells show as facets on foot.
-const COARSE_CELL: f64 = 10.0;
+pub(crate) const COARSE_CELL: f64 = 10.0;
 
 /// What is known of the heights that a world was made from.
 #[derive(Clone, Debug, PartialEq)]
@@ -37,6 +39,7 @@ pub struct Provenance {
     /// What reading the heightmap found; `None` for a pack or a game's own terrain.
     pub report: Option<Report>,
     pub(crate) scaling: Scaling,
+    pub(crate) position: Position,
 }
 
 /// A prop in its place.
@@ -66,6 +69,7 @@ pub(crate) struct Contents {
     /// The line of `world.toml` on which each of those starts, from 0. It is empty if they came from elsewhere.
     pub(crate) feature_lines: Vec<usize>,
     pub(crate) provenance: Provenance,
+    pub(crate) mapped: Mapped,
     plants: Vec<Arc<Plants>>,
     pub(crate) files: Files,
 }
@@ -110,7 +114,7 @@ impl World {
         files.folder = path.is_dir().then(|| path.into());
         map.files().iter().for_each(|path| files.note_input(path.clone()));
         files.folder = None;
-        let (source, provenance) = tiled(map, &settings)?;
+        let (source, provenance) = tiled(map, &settings, &mut files)?;
         settings.make_natural(provenance.height_span, provenance.has_elevations);
         Self::assemble(settings, None, source, provenance, files, overrides)
     }
@@ -137,6 +141,10 @@ impl World {
             has_elevations: false,
             report: None,
             scaling: Scaling::default(),
+            position: match settings.terrain.centre {
+                Some(centre) => Position::Known(Box::new(Georeference::centred(centre, terrain.layout().extent())?)),
+                None => Position::Missing,
+            },
         };
         let mut files = Files::default();
         files.folder = Some(PathBuf::new());
@@ -170,8 +178,10 @@ impl World {
             None => Heightmap::open(files.path(name), &options)?,
         };
         map.files().iter().for_each(|path| files.note_input(path.clone()));
-        files.stamp_heightmap(map.files(), began);
-        let (source, provenance) = tiled(map, &settings)?;
+        let crop = if let Some(Crop::File(name)) = &settings.terrain.crop { Some(name) } else { None };
+        let maps = settings.maps.iter().map(|map| &map.file).chain(crop).map(|name| files.path(name));
+        files.stamp_heightmap(&map.files().iter().cloned().chain(maps).collect::<Vec<_>>(), began);
+        let (source, provenance) = tiled(map, &settings, &mut files)?;
         Self::assemble(settings, Some(listing), source, provenance, files, overrides)
     }
 
@@ -183,6 +193,13 @@ impl World {
         mut files: Files,
         overrides: &Overrides,
     ) -> Result<Self, Error> {
+        if settings.view.date.is_some() || settings.walker.start_lonlat.is_some() {
+            provenance.position.get()?;
+        }
+        let maps = maps::read(&mut settings, &provenance.position, &mut files)?;
+        if !maps.is_empty() && settings.terrain.refine == 1 && overrides.refine.is_none() {
+            settings.terrain.refine = maps::refinement_for(source.layout());
+        }
         let climate = Climate::new(provenance.height_span, provenance.has_elevations, settings.water.as_ref());
         if settings.terrain.layers.is_empty() {
             settings.terrain.layers = climate.layers();
@@ -193,6 +210,8 @@ impl World {
         }
         overrides.apply_art(&mut settings, &mut files, climate.foliage());
         settings.check_without_features()?;
+        let Laid { survey: source, features: mapped_features, mapped } = maps::lay(maps, source, &settings)?;
+        let mapped_count = mapped_features.len();
         let terrain = match settings.terrain.refine {
             1 => source.clone(),
             factor => Terrain::new(Refined::new(source.clone(), factor, settings.seed)?),
@@ -201,7 +220,7 @@ impl World {
         let budget = settings.view.budget() / 4;
         source.set_budget(budget / 4);
         terrain.set_budget(if settings.terrain.refine == 1 { budget } else { budget - budget / 4 });
-        let document = Arc::new(Document::open(&terrain, &settings, listing.as_ref(), &files)?);
+        let document = Arc::new(Document::open(&terrain, &settings, mapped_features, listing.as_ref(), &files)?);
         let features = document.features();
 
         let (layers, foliage) = (&settings.terrain.layers, &settings.foliage);
@@ -209,7 +228,9 @@ impl World {
             .iter()
             .filter_map(|layer| file_name(&layer.texture))
             .chain(foliage.iter().filter_map(|kind| kind.texture.as_ref()));
-        textures.chain(&settings.terrain.color_map).try_for_each(|name| files.load_image(name))?;
+        textures.into_iter().try_for_each(|name| files.load_image(name))?;
+        let masks = layers.iter().flat_map(|layer| &layer.mask).chain(foliage.iter().flat_map(|kind| &kind.mask));
+        masks.chain(&settings.terrain.color_map).try_for_each(|name| files.load_draped(name, &provenance.position))?;
         for layer in layers {
             if let Some(name) = &layer.mask {
                 Mask::load(name, layer.mask_channel, &mut files)?;
@@ -221,7 +242,7 @@ impl World {
             .map(|kind| Plants::new(&settings, kind, &document, &mut files).map(Arc::new))
             .collect::<Result<_, _>>()?;
         files.offered.clear();
-        let listed_features = features.len() as u64;
+        let listed_features = (features.len() - mapped_count) as u64;
         let feature_lines = listing.map(Listing::into_feature_lines).unwrap_or_default();
         Ok(Self(Arc::new(Contents {
             settings,
@@ -230,6 +251,7 @@ impl World {
             listed_features,
             feature_lines,
             provenance,
+            mapped: mapped.opened_as(&features),
             plants,
             files,
         })))
@@ -300,7 +322,12 @@ impl World {
         });
         let read = self.0.provenance.report.iter().flat_map(|report| &report.warnings).map(ToString::to_string);
         let files = self.0.files.warnings.iter().cloned();
-        read.chain(coarse).chain(files).chain(self.lamp_warnings()).chain(self.feature_warnings()).collect()
+        read.chain(coarse)
+            .chain(files)
+            .chain(self.lamp_warnings())
+            .chain(self.feature_warnings())
+            .chain(self.place_warnings())
+            .collect()
     }
 
     /// One warning for the first lamp with each likely mistake.
@@ -331,7 +358,10 @@ fn file_name(art: &Art) -> Option<&String> {
     if let Art::File(name) = art { Some(name) } else { None }
 }
 
-fn tiled(map: Heightmap, settings: &Settings) -> Result<(Terrain, Provenance), Error> {
+fn tiled(mut map: Heightmap, settings: &Settings, files: &mut Files) -> Result<(Terrain, Provenance), Error> {
+    if let Some(crop) = &settings.terrain.crop {
+        map = crop.apply(map, files)?;
+    }
     let report = map.report().clone();
     let provenance = Provenance {
         height_span: report.height_span,
@@ -339,6 +369,7 @@ fn tiled(map: Heightmap, settings: &Settings) -> Result<(Terrain, Provenance), E
         has_elevations: report.has_elevations,
         scaling: report.scaling,
         report: Some(report),
+        position: map.georeference().into(),
     };
     let terrain = match settings.terrain.resolution {
         1.0 => map.into_terrain()?,

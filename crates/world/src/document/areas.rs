@@ -77,6 +77,14 @@ pub(super) fn check_names(settings: &Settings, feature: &Feature) -> Result<(), 
     Ok(())
 }
 
+/// Takes from an area the layer and the kinds of foliage that `settings` lack.
+pub(crate) fn drop_unknown_names(settings: &Settings, feature: &mut Feature) {
+    if let Feature::Zone(zone) = feature {
+        zone.layer.take_if(|name| !settings.terrain.layers.iter().any(|layer| is_same(&layer.name(), name)));
+        zone.plant.retain(|name| settings.foliage.iter().any(|kind| is_same(&kind.name(), name)));
+    }
+}
+
 /// What areas have decided for one kind of foliage at one point. All are shares from 0 to 1.
 #[derive(Clone, Copy)]
 pub(crate) struct Planting {

@@ -172,10 +172,15 @@ impl World {
         }
     }
 
-    /// Its [settings](Self::settings), listing the features as they stand.
+    /// Its [settings](Self::settings), listing the features as they stand. Those of its maps are left to
+    /// the maps, unless they have been [taken over](Self::map_element).
     pub fn current_settings(&self) -> Settings {
         let mut settings = self.settings().clone();
-        settings.set_features(self.features().iter().map(|(_, feature)| feature.clone()));
+        let changed = self.changed_map_elements();
+        let features = self.features();
+        let own = features.iter().filter(|(id, _)| !self.is_mapped(*id, &changed));
+        settings.set_features(own.map(|(_, feature)| feature.clone()));
+        changed.iter().for_each(|element| settings.maps[element.map].hide.push(element.id.clone()));
         settings
     }
 

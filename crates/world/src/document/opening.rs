@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex, RwLock};
 
-use upland_features::{Features, Operation};
+use upland_features::{Feature, Features, Operation};
 use upland_heightfield::{Shaping, Terrain};
 
 use super::changes::ChangeLog;
@@ -12,23 +12,29 @@ use crate::stored::files::Files;
 use crate::{Error, Settings};
 
 impl Document {
-    /// Lays the features of `settings` over the refined `ground`. Later ones find their models as `files` would.
+    /// Lays the features of `settings`, and then those of its maps, over the refined `ground`. Later ones find their models as `files` would.
     pub(crate) fn open(
         ground: &Terrain,
         settings: &Settings,
+        mapped: Vec<Feature>,
         listing: Option<&Listing>,
         files: &Files,
     ) -> Result<Self, Error> {
         let bare = Shaping::new(&ground.unedited(), None);
-        let mut features = Features::new(bare.terrain(), settings.water.as_ref().map(|water| water.level));
-        let change =
-            features.apply(Operation::add_all(settings.features())).map_err(|error| match (error, listing) {
-                (upland_features::Error::Feature { id, fault }, Some(listing)) => {
+        let surveyed = ground.layout().spacing(0) * f64::from(settings.terrain.refine);
+        let sea_level = settings.water.as_ref().map(|water| water.level);
+        let mut features = Features::on_refined(bare.terrain(), sea_level, surveyed);
+        let change = features.apply(Operation::add_all(settings.features().chain(mapped))).map_err(|error| {
+            match (error, listing) {
+                (upland_features::Error::Feature { id, fault }, Some(listing))
+                    if id.number() as usize <= settings.features().count() =>
+                {
                     listing.feature_error(id.number() as usize - 1, fault.key(), &fault)
                 }
-                (upland_features::Error::Feature { fault, .. }, None) => fault.into(),
+                (upland_features::Error::Feature { fault, .. }, _) => fault.into(),
                 (error, _) => error.into(),
-            })?;
+            }
+        })?;
         let layers = GroundLayers { strokes: None, features };
         // Ground that nothing shapes takes no detour.
         let shaper = (!change.ground_areas().is_empty()).then(|| Arc::new(layers.clone()) as _);

@@ -11,7 +11,7 @@ impl World {
     /// Gives it the features of `newer`, which was opened from the same files since, by one operation. Features that
     /// are the same in both keep their ids, and nothing is made again where nothing has changed.
     ///
-    /// Returns `None`, and changes nothing, if anything else differs: another setting, the heightmap or any art.
+    /// Returns `None`, and changes nothing, if anything else differs: another setting, the heightmap, a map or any art.
     pub fn update_to(&self, newer: &Self) -> Result<Option<Change>, Error> {
         if !self.differs_only_in_features(newer) {
             return Ok(None);
@@ -27,6 +27,7 @@ impl World {
         let [own, theirs] = [self, newer].map(|world| {
             let mut settings = world.settings().clone();
             settings.set_features([]);
+            settings.maps.iter_mut().for_each(|map| map.hide.clear());
             settings
         });
         let later = self.0.document.later_files();

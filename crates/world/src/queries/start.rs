@@ -35,16 +35,20 @@ fn heading(yaw: f64) -> Vector2<f64> {
 }
 
 impl World {
-    /// The start that the settings give, with whatever they leave out chosen for the view.
+    /// The start that the settings give, with whatever they leave out chosen for the view. A world with maps
+    /// starts on a trail or in a town.
     pub fn start(&self) -> Result<Start, Error> {
         let (walker, layout) = (&self.settings().walker, self.terrain().layout());
         let mut coarse = GroundReader::new(self.terrain(), layout.root().level);
-        if let Some([x, z]) = walker.start {
+        if let Some([x, z]) = walker.start.or(self.start_by_lonlat()?) {
             let [x, z] = layout.clamp(x, z);
             return match walker.yaw {
                 Some(degrees) => Ok(Start { x, z, yaw: degrees.to_radians() }),
                 None => Ok(self.best_view(&mut coarse, x, z)?.1),
             };
+        }
+        if let Some(start) = self.start_on_map() {
+            return Ok(Start { yaw: walker.yaw.map_or(start.yaw, f64::to_radians), ..start });
         }
         let mut spots = Vec::new();
         for spot in 0..SPOTS * SPOTS {

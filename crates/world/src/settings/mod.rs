@@ -14,6 +14,10 @@ use upland_features::{Building, Lake, Marker, Pad, River, Road, Row, Zone};
 pub use upland_features::{Lamp, LampKind, Prop};
 use upland_formats::{Encoding, HeightUnit, MapUnit, Options, RawType, Voids};
 
+pub use upland_maps::{MapKind, MapSettings};
+
+pub use crate::place::crop::Crop;
+pub use crate::place::sun::Date;
 use crate::{Art, BuiltIn};
 
 /// The newest version of the file, and of the algorithms whose settings it stores.
@@ -47,8 +51,14 @@ table! {
         format: u32 = 1,
         /// Decides where scattered plants stand, and the detail that refining adds.
         seed: u32 = 1,
+        /// Those whose data it shows, beyond what its `maps` credit.
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        credits: Vec<String> = Vec::new(),
         /// The ground.
         terrain: TerrainSettings = TerrainSettings::default(),
+        /// OpenStreetMap, GeoJSON and GPX files, which give it further features.
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        maps: Vec<MapSettings> = Vec::new(),
         /// Trees, plants and boulders.
         foliage: Vec<Foliage> = Vec::new(),
         /// Still water, each at its own level.
@@ -112,6 +122,12 @@ table! {
         map_unit: Option<MapUnit> = None,
         /// What becomes of missing samples.
         voids: Voids = Voids::Fill,
+        /// Its coordinate system, in place of what the file says.
+        crs: Option<String> = None,
+        /// The `[longitude, latitude]` of its middle, in place of any position that the file has.
+        centre: Option<[f64; 2]> = None,
+        /// The part of it that is kept.
+        crop: Option<Crop> = None,
         /// The share of samples kept along each side.
         resolution: f64 = 1.0,
         /// How many times finer the cells are made.
@@ -134,6 +150,8 @@ impl TerrainSettings {
         (options.height_range, options.encoding, options.voids) = (self.height_range, self.encoding, Some(self.voids));
         (options.raw_size, options.raw_type, options.flip_rows) = (self.raw_size, self.raw_type, self.flip_rows);
         (options.height_unit, options.map_unit) = (self.height_unit, self.map_unit);
+        options.crs.clone_from(&self.crs);
+        options.centre = self.centre;
         options
     }
 }
@@ -273,6 +291,8 @@ table! {
     Walker {
         /// `[x, z]`. Without it, a walkable spot with a view is found.
         start: Option<[f64; 2]> = None,
+        /// The same as `[longitude, latitude]`.
+        start_lonlat: Option<[f64; 2]> = None,
         /// The way that it faces there, left of north. Without it, the best view.
         yaw: Option<f64> = None,
         /// From feet to crown.
@@ -309,6 +329,10 @@ table! {
         memory: Option<u32> = None,
         /// The time of day, from 0 to 24.
         hour: f32 = 9.5,
+        /// With it, the sun stands where it really does on that day.
+        date: Option<Date> = None,
+        /// The hours by which the clock is then ahead of universal time. Without it, `hour` is local mean time.
+        utc_offset: Option<f64> = None,
         /// The share of the sky with cloud.
         clouds: f32 = 0.4,
         /// 1 is a breeze.

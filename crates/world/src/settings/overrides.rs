@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use upland_formats::Options;
 
-use crate::settings::{CellSize, Foliage, Layer, Look, Quality, TerrainSettings};
+use crate::settings::{CellSize, Crop, Date, Foliage, Layer, Look, MapSettings, Quality, TerrainSettings};
 use crate::stored::files::Files;
 use crate::{Art, Error, Settings};
 
@@ -28,6 +28,16 @@ pub struct Overrides {
     pub tree_density: Option<f64>,
     /// `[x, z]` of the walker's start.
     pub start: Option<[f64; 2]>,
+    /// The same as `[longitude, latitude]`.
+    pub start_lonlat: Option<[f64; 2]>,
+    /// The part of the heightmap that is kept.
+    pub crop: Option<Crop>,
+    /// Maps to add to the world's own.
+    pub maps: Vec<MapSettings>,
+    /// The day whose sun shines.
+    pub date: Option<Date>,
+    /// The hours by which the clock is ahead of universal time.
+    pub utc_offset: Option<f64>,
     /// How things are drawn.
     pub look: Option<Look>,
     /// How much is spent on the rich look.
@@ -55,6 +65,7 @@ impl Overrides {
         match (self.heightmap == Options::default(), self.resolution) {
             (false, _) => Err(Error::FixedInPack("an option for reading the heightmap")),
             (true, Some(resolution)) if resolution != 1.0 => Err(Error::FixedInPack("--resolution")),
+            _ if self.crop.is_some() => Err(Error::FixedInPack("--crop")),
             _ => Ok(()),
         }
     }
@@ -65,9 +76,18 @@ impl Overrides {
         (view.look, view.quality) = (self.look.unwrap_or(view.look), self.quality.unwrap_or(view.quality));
         (view.pixel_error, view.fov) = (self.pixel_error.unwrap_or(view.pixel_error), self.fov.unwrap_or(view.fov));
         (view.hour, view.memory) = (self.hour.unwrap_or(view.hour), self.memory.or(view.memory));
-        if self.start.is_some() {
-            (settings.walker.start, settings.walker.yaw) = (self.start, None);
+        view.date = self.date.or(view.date);
+        view.utc_offset = self.utc_offset.or(view.utc_offset);
+        if self.start.is_some() || self.start_lonlat.is_some() {
+            settings.walker.start = self.start;
+            settings.walker.start_lonlat = self.start_lonlat;
+            settings.walker.yaw = None;
         }
+        settings.maps.extend(self.maps.iter().map(|map| {
+            let mut map = map.clone();
+            map.file = from_current_folder(&map.file);
+            map
+        }));
     }
 
     fn apply_to_terrain(&self, terrain: &mut TerrainSettings) {
@@ -81,6 +101,12 @@ impl Overrides {
         terrain.height_unit = options.height_unit.or(terrain.height_unit);
         terrain.map_unit = options.map_unit.or(terrain.map_unit);
         terrain.voids = options.voids.unwrap_or(terrain.voids);
+        terrain.crs = options.crs.clone().or(terrain.crs.take());
+        terrain.centre = options.centre.or(terrain.centre);
+        terrain.crop = match &self.crop {
+            Some(Crop::File(name)) => Some(Crop::File(from_current_folder(name))),
+            other => other.clone().or(terrain.crop.take()),
+        };
         terrain.resolution = self.resolution.unwrap_or(terrain.resolution);
         terrain.refine = self.refine.unwrap_or(terrain.refine);
     }
@@ -127,4 +153,9 @@ impl Overrides {
         }
         settings.foliage = if self.tree_density == Some(0.0) { trees } else { [trees, others].concat() };
     }
+}
+
+/// A path that leads to the same file from a world's folder.
+fn from_current_folder(path: &str) -> String {
+    std::path::absolute(path).map_or_else(|_| path.into(), |path| path.to_string_lossy().into())
 }

@@ -4,10 +4,11 @@
 const PATHS: [&str; 7] = ["heightmap", "texture", "model", "mask", "positions", "color_map", "file"];
 
 /// Keys whose values are left exactly as they were typed.
-const TEXTS: [&str; 4] = ["name", "layer", "plant", "values"];
+const TEXTS: [&str; 11] =
+    ["name", "layer", "plant", "values", "crs", "credit", "credits", "hide", "tags", "skip", "date"];
 
 /// The keys that can come before any table.
-const TOP_KEYS: [&str; 2] = ["format", "seed"];
+const TOP_KEYS: [&str; 3] = ["format", "seed", "credits"];
 
 /// Takes the lines of one file, in order.
 #[derive(Default)]

@@ -95,6 +95,17 @@ impl Settings {
             within("clarity", water.clarity, 0.01..=1000.0, "from 0.01 to 1000 m")?;
         }
         finite("start", walker.start.as_slice().as_flattened()).and(finite("yaw", walker.yaw.as_slice()))?;
+        if let Some(place @ [longitude, latitude]) = walker.start_lonlat {
+            let expected = "a longitude within 180 degrees of zero, and then a latitude within 90";
+            require("start_lonlat", longitude.abs() <= 180.0 && latitude.abs() <= 90.0, expected, place)?;
+            require("start_lonlat", walker.start.is_none(), "left out where there is a start", place)?;
+        }
+        within("utc_offset", view.utc_offset.unwrap_or(0.0), -14.0..=14.0, "from -14 to 14 hours")?;
+        within("maps", self.maps.len(), 0..=256, "at most 256 tables")?;
+        for map in &self.maps {
+            require("file", !map.file.is_empty(), "given for each of the [[maps]]", format_args!("missing"))?;
+            map.check()?;
+        }
         within("height", walker.height, 0.1..=20.0, "from 0.1 to 20 m")?;
         within("radius", walker.radius, 0.02..=walker.height / 2.0, "from 0.02 m to half the walker's height")?;
         within("walk_speed", walker.walk_speed, 0.0..=100.0, "from 0 to 100 m/s")?;

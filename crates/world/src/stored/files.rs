@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use upland_formats::{ModelFile, read_file, read_model, read_texture};
+use upland_formats::{ModelFile, Source, read_draped, read_file, read_model, read_texture};
 use upland_mesh::{Image, Model};
 
 use crate::Error;
+use crate::place::Position;
 
 #[derive(Default)]
 pub(crate) struct Files {
@@ -89,6 +90,31 @@ impl Files {
         };
         self.used.insert(name.into(), Arc::clone(&bytes));
         Ok(bytes)
+    }
+
+    /// Reads a file that may be large, and that no pack takes in.
+    pub(crate) fn stream<T>(&mut self, name: &str, read: impl FnOnce(&Source) -> Result<T, Error>) -> Result<T, Error> {
+        let path = self.path(name);
+        let found = match self.offered.get(name) {
+            Some(bytes) => read(&Source::from_bytes(bytes)),
+            None if self.folder.is_none() && !Path::new(name).is_absolute() => Err(Error::NotInWorld),
+            None => {
+                let source = Source::open(&path)?;
+                self.note_input(path.clone());
+                read(&source)
+            }
+        };
+        found.map_err(|error| error.in_file(path))
+    }
+
+    /// Reads a picture that covers the whole map, or that says where it lies.
+    pub(crate) fn load_draped(&mut self, name: &str, position: &Position) -> Result<(), Error> {
+        if !self.images.contains_key(name) {
+            let image =
+                read_draped(&self.bytes(name)?, position.get()).map_err(|error| error.in_file(self.path(name)))?;
+            self.images.insert(name.into(), Arc::new(image));
+        }
+        Ok(())
     }
 
     pub(crate) fn load_image(&mut self, name: &str) -> Result<(), Error> {

@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-use upland_formats::{Scaling, Source, write_atomically};
+use upland_formats::{Georeference, Scaling, Source, write_atomically};
 use upland_heightfield::{Layout, Terrain, Tile, TileKey, TileSource};
 
+use crate::place::Position;
 use crate::settings::TerrainSettings;
 use crate::stored::chunk::{self, Writer};
 use crate::stored::files::Files;
@@ -41,6 +42,7 @@ struct Manifest {
     offset: f64,
     voids: u64,
     has_elevations: bool,
+    georeference: Option<Georeference>,
     /// Where the list of the tiles' positions begins.
     index: u64,
     /// The text of `world.toml`.
@@ -102,6 +104,7 @@ impl World {
                 offset: provenance.scaling.offset,
                 voids: provenance.voids,
                 has_elevations: provenance.has_elevations,
+                georeference: provenance.position.get().ok().cloned(),
                 index,
                 settings: self.packed_settings().to_toml(),
                 files: stored.collect::<Result<_, Error>>()?,
@@ -116,12 +119,22 @@ impl World {
         })
     }
 
-    /// Without those for reading the heightmap, which have done their work.
+    /// Without its maps and those for reading the heightmap, which have done their work.
     fn packed_settings(&self) -> Settings {
         let TerrainSettings { refine, refine_version, color_map, layers, .. } = self.settings().terrain.clone();
         let is_shaped = !self.features().is_wild(self.terrain().layout().area());
         let features_version = is_shaped.then_some(upland_features::VERSION);
+        let mut settings = self.settings().clone();
+        settings.set_features(self.features().iter().map(|(_, feature)| feature.clone()));
+        if let Some(start) =
+            self.start_on_map().filter(|_| settings.walker.start.or(settings.walker.start_lonlat).is_none())
+        {
+            settings.walker.start = Some([start.x, start.z]);
+            settings.walker.yaw.get_or_insert(start.yaw.to_degrees());
+        }
         Settings {
+            credits: self.credits().into_iter().map(String::from).collect(),
+            maps: Vec::new(),
             terrain: TerrainSettings {
                 refine,
                 refine_version,
@@ -130,7 +143,7 @@ impl World {
                 layers,
                 ..TerrainSettings::default()
             },
-            ..self.current_settings()
+            ..settings
         }
     }
 }
@@ -184,9 +197,15 @@ pub(crate) fn open(
         voids: manifest.voids,
         has_elevations: manifest.has_elevations,
         report: None,
+        position: manifest.georeference.map_or(Position::Missing, |known| Position::Known(Box::new(known))),
     };
     let terrain = Terrain::new(Tiles { source, path: path.into(), layout, scaling, index: manifest.index });
-    Ok((Settings::from_written(&manifest.settings)?, terrain, provenance))
+    let settings = Settings::from_written(&manifest.settings)?;
+    // Those would be read from outside it.
+    if !settings.maps.is_empty() {
+        return Err(Error::Damaged("its settings name a map"));
+    }
+    Ok((settings, terrain, provenance))
 }
 
 struct Tiles {
