@@ -22,6 +22,7 @@ const EXAMPLES: &str = "With no command, a window opens. F1 there lists the keys
 Examples:
   upland                                   walk on the built-in island
   upland survey.tif --refine 16            walk in a 30 m survey, made fit for feet
+  upland survey.tif --map town.osm.pbf     with its real roads, rivers and houses
   upland info height.png                   see what was read, and what looks wrong
   upland height.png --cell-size 2 --height-range 0,400";
 
@@ -77,6 +78,9 @@ pub(crate) struct Probe {
     /// Read `x,y,z,dx,dy,dz` lines instead, and print where each ray meets the terrain
     #[arg(long)]
     pub(crate) rays: bool,
+    /// Read `longitude,latitude` lines in WGS 84 instead, and repeat them in two last columns
+    #[arg(long, conflicts_with = "rays")]
+    pub(crate) lonlat: bool,
     /// Add the columns `water`, the level of its surface, and `surface`, the road or the layer underfoot
     #[arg(long, conflicts_with = "rays")]
     pub(crate) details: bool,

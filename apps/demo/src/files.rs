@@ -2,7 +2,9 @@
 
 use std::path::Path;
 
-use upland_app::formats::{HeightFormat, write_atomically, write_glb, write_heights, write_obj, write_png};
+use upland_app::formats::{
+    HeightFormat, write_atomically, write_credited_glb, write_heights_of_place, write_obj, write_png,
+};
 use upland_app::heightfield::History;
 use upland_app::mesh::{Effort, Loading, Model, Part, simplify_terrain};
 use upland_app::sim::Outcome;
@@ -72,8 +74,9 @@ pub(crate) fn export(export: &Export) -> Outcome {
         wrong_call(&format!("{} must end in .glb, .obj, .r32, .tif, .png or .r16", path.display()));
     }
     let world = export.world.open()?;
+    let credit = world.credits().join("; ").replace(char::is_control, " ");
     let summary = Progress::during("Exporting", |_| match format {
-        Some(format) => export_heights(&world, path, format),
+        Some(format) => export_heights(&world, path, format, &credit),
         None => {
             let mesh = simplify_terrain(world.terrain(), export.max_error as f32, Effort::Thorough)?;
             let mut summary = format!("{} triangles, within {} m", mesh.triangles().len(), export.max_error);
@@ -84,23 +87,32 @@ pub(crate) fn export(export: &Export) -> Outcome {
                 summary += &format!(", and {count} of features");
             }
             write_atomically(path, world.inputs(), |out| -> Outcome {
+                if extension == "obj" && !credit.is_empty() {
+                    // A backslash would join the next line to it.
+                    writeln!(out, "# {}", credit.replace('\\', "/"))?;
+                }
                 Ok(match (&*extension, &parts[..]) {
                     ("obj", [ground]) => write_obj(&ground.geometry, out),
                     ("obj", _) => write_obj(&joined(parts.iter().map(|part| &*part.geometry))?, out),
-                    _ => write_glb(&Model::new(parts.clone()), out),
+                    _ => write_credited_glb(&Model::new(parts.clone()), &credit, out),
                 }?)
             })?;
             Ok(summary)
         }
     })?;
     say(format_args!("Wrote {}: {summary}", path.display()));
+    if !credit.is_empty() && matches!(format, Some(HeightFormat::R16 | HeightFormat::R32)) {
+        say(format_args!("warning: this format has no room for its credit, so pass that on yourself: {credit}"));
+    }
     Ok(())
 }
 
 /// Returns what it takes to read the file again.
-fn export_heights(world: &World, path: &Path, format: HeightFormat) -> Outcome<String> {
+fn export_heights(world: &World, path: &Path, format: HeightFormat, credit: &str) -> Outcome<String> {
     let layout = world.terrain().layout();
-    let span = write_atomically(path, world.inputs(), |out| write_heights(world.terrain(), format, out))?;
+    let span = write_atomically(path, world.inputs(), |out| {
+        write_heights_of_place(world.terrain(), world.georeference().ok(), credit, format, out)
+    })?;
     let ([lowest, highest], [x, z]) = (span, layout.cell_size());
     let (size, fractions) = (
         format!("--raw-size {}x{}", layout.columns(), layout.rows()),

@@ -7,7 +7,7 @@ use clap::{Args, CommandFactory};
 use serde::de::{DeserializeOwned, IntoDeserializer};
 use upland_app::formats::{Encoding, HeightUnit, MapUnit, RawType, Voids};
 use upland_app::sim::Outcome;
-use upland_app::world::settings::{Look, Quality};
+use upland_app::world::settings::{Crop, Date, Look, MapKind, MapSettings, Quality};
 use upland_app::world::{Error, Overrides, World};
 
 use crate::arguments::Arguments;
@@ -16,6 +16,7 @@ use crate::say;
 
 const HEIGHTMAP: &str = "Reading the heightmap";
 const CONTENTS: &str = "The world";
+const PLACE: &str = "A real place";
 const VIEW: &str = "The picture";
 
 #[derive(Args, Clone)]
@@ -74,6 +75,31 @@ pub(crate) struct WorldOptions {
     #[arg(long, value_name = "X,Z", allow_hyphen_values = true, help_heading = CONTENTS, value_parser = numbers::<2>)]
     pub(crate) start: Option<[f64; 2]>,
 
+    /// Add the roads, water, woods and houses of a map: .osm.pbf, .osm, .osm.gz, GeoJSON or GPX. Repeatable
+    #[arg(long = "map", value_name = "FILE", help_heading = PLACE)]
+    maps: Vec<String>,
+    /// What everything in those GeoJSON files is [default: what its tags say]
+    #[arg(long, value_name = "KIND", ignore_case = true, requires = "maps", help_heading = PLACE, value_parser = choice::<MapKind>(&["road", "track", "path", "river", "stream", "lake", "coast", "woods", "field", "rock", "glacier", "town", "building", "wall", "fence", "hedge", "name"]))]
+    map_kind: Option<MapKind>,
+    /// Where the walker starts, in degrees of WGS 84
+    #[arg(long, value_name = "LON,LAT", allow_hyphen_values = true, conflicts_with = "start", help_heading = PLACE, value_parser = numbers::<2>)]
+    pub(crate) start_lonlat: Option<[f64; 2]>,
+    /// Keep only a box of longitudes and latitudes, or the outline in a GeoJSON file
+    #[arg(long, value_name = "W,S,E,N|FILE", allow_hyphen_values = true, help_heading = PLACE, value_parser = crop)]
+    crop: Option<Crop>,
+    /// The survey's coordinate system, such as EPSG:25831 [default: what the file says]
+    #[arg(long, help_heading = PLACE)]
+    crs: Option<String>,
+    /// Where the middle of a heightmap with no position lies
+    #[arg(long, value_name = "LON,LAT", allow_hyphen_values = true, help_heading = PLACE, value_parser = numbers::<2>)]
+    centre: Option<[f64; 2]>,
+    /// Put the sun where it really stands on this day
+    #[arg(long, value_name = "YYYY-MM-DD", help_heading = PLACE)]
+    date: Option<Date>,
+    /// How far the clock of --hour is then ahead of universal time [default: local mean time]
+    #[arg(long, value_name = "HOURS", allow_hyphen_values = true, help_heading = PLACE)]
+    utc_offset: Option<f64>,
+
     /// How things are drawn [default: rich]
     #[arg(long, ignore_case = true, help_heading = VIEW, value_parser = choice::<Look>(&["classic", "plain", "rich"]))]
     look: Option<Look>,
@@ -103,6 +129,14 @@ impl WorldOptions {
             (self.cell_size, self.height_range, self.encoding, self.flip_rows);
         (map.raw_size, map.raw_type, map.voids) = (self.raw_size, self.raw_type, self.voids);
         (map.height_unit, map.map_unit) = (self.height_unit, self.map_unit);
+        map.crs.clone_from(&self.crs);
+        map.centre = self.centre;
+        all.maps = self.maps.iter().map(MapSettings::of).collect();
+        all.maps.iter_mut().for_each(|map| map.kind = self.map_kind);
+        all.start_lonlat = self.start_lonlat;
+        all.crop.clone_from(&self.crop);
+        all.date = self.date;
+        all.utc_offset = self.utc_offset;
         (all.resolution, all.refine, all.tree_density, all.start) =
             (self.resolution, self.refine, self.tree_density, self.start);
         (all.texture, all.tree_texture, all.trees) =
@@ -144,6 +178,13 @@ pub(crate) fn numbers<const N: usize>(text: &str) -> Result<[f64; N], String> {
         .collect::<Option<Vec<_>>>();
     let expected = || if N == 1 { "give a number".into() } else { format!("give {N} numbers with commas between") };
     numbers.and_then(|numbers| numbers.try_into().ok()).ok_or_else(|| expected() + ", within a billion of zero")
+}
+
+fn crop(text: &str) -> Result<Crop, String> {
+    if text.contains(char::is_alphabetic) {
+        return Ok(Crop::File(text.into()));
+    }
+    numbers(text).map(|[west, south, east, north]| Crop::LonLat(vec![[west, south], [east, north]]))
 }
 
 pub(crate) fn size(text: &str) -> Result<[u32; 2], String> {

@@ -10,6 +10,9 @@ use upland_app::sim::{Outcome, Recording, Simulation};
 use crate::arguments::{Probe, Replay};
 use crate::progress::Progress;
 
+const LONGITUDE: &[&str] = &["longitude", "lon", "lng", "long", "x"];
+const LATITUDE: &[&str] = &["latitude", "lat", "y"];
+
 pub(crate) fn probe(probe: &Probe) -> Outcome {
     let world = probe.world.open()?;
     probe.edits.iter().try_for_each(|path| world.load_edits(path, &mut History::default()))?;
@@ -26,7 +29,16 @@ pub(crate) fn probe(probe: &Probe) -> Outcome {
     }
     let mut surfaces = probe.details.then(|| Surfaces::new(&world)).transpose()?;
     let header = if probe.details { "x,z,height,slope_deg,water,surface" } else { "x,z,height,slope_deg" };
-    answer([Column::required(&["x"]), Column::required(&["z"])], header, |[x, z], out| {
+    let georeference = probe.lonlat.then(|| world.georeference()).transpose()?;
+    let (columns, header) = match georeference {
+        Some(_) => ([LONGITUDE, LATITUDE], format!("{header},longitude,latitude")),
+        None => ([&["x"][..], &["z"]], header.into()),
+    };
+    answer(columns.map(Column::required), &header, |given, out| {
+        let point = georeference.map_or(Some(given), |georeference| georeference.to_point(given));
+        let Some([x, z]) = point else {
+            return Ok(writeln!(out, ",,,,{}{},{}", if probe.details { ",," } else { "" }, given[0], given[1])?);
+        };
         match world.terrain().ground_at(x, z)? {
             Some(ground) => write!(out, "{x:.6},{z:.6},{:.6},{:.4}", ground.height, ground.slope().to_degrees())?,
             None => write!(out, "{x:.6},{z:.6},,")?,
@@ -35,6 +47,9 @@ pub(crate) fn probe(probe: &Probe) -> Outcome {
             let water = world.water_at(x, z)?.map(|water| format!("{:.6}", water.level));
             let surface = surfaces.at(x, z)?.map(|surface| text_field(&surface.name(&world)));
             write!(out, ",{},{}", water.unwrap_or_default(), surface.unwrap_or_default())?;
+        }
+        if probe.lonlat {
+            write!(out, ",{},{}", given[0], given[1])?;
         }
         Ok(writeln!(out)?)
     })
@@ -70,7 +85,8 @@ fn answer<const N: usize>(
 
 pub(crate) fn replay(replay: &Replay) -> Outcome {
     let recording = Recording::open(&replay.input)?;
-    let recording = if replay.world.start.is_some() { recording.without_start() } else { recording };
+    let has_start = replay.world.start.or(replay.world.start_lonlat).is_some();
+    let recording = if has_start { recording.without_start() } else { recording };
     let (mut sim, mut out) = (Simulation::new(replay.world.open()?)?, BufWriter::new(std::io::stdout().lock()));
     replay.edits.iter().try_for_each(|path| sim.load_edits(path))?;
     writeln!(out, "time,x,y,z,grounded,swimming")?;

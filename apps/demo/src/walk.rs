@@ -10,9 +10,10 @@ use upland_app::mesh::Vertex;
 use upland_app::prelude::*;
 use upland_app::sim::{Autosave, Deed};
 use upland_app::world::settings::TreeShape;
-use upland_app::{Bindings, Chart, Mark};
+use upland_app::{Bindings, Chart, Mark, Signs};
 
 use crate::arguments::Walk;
+use crate::info::spoken_place;
 use crate::options::{warn, wrong_call};
 use crate::say;
 
@@ -96,6 +97,8 @@ struct Demo {
     shows_statistics: bool,
     sheet: Option<Sheet>,
     chart: Option<Chart>,
+    /// With the revision of the world that they were gathered from.
+    signs: Option<(u64, Signs)>,
     figure: Option<NodeId>,
     colliders: Option<NodeId>,
     balls: VecDeque<BodyId>,
@@ -186,6 +189,9 @@ impl Game for Demo {
     fn interface(&mut self, ui: &mut Interface, stage: &mut Stage) -> Outcome {
         let pose = stage.pose();
         ui.compass(pose.yaw, &[]);
+        let world = stage.sim.world();
+        self.signs.take_if(|(revision, _)| *revision != world.revision());
+        ui.signs(&self.signs.get_or_insert_with(|| (world.revision(), Signs::of(world))).1, pose);
         if self.shows_help && self.sheet != Some(Sheet::Map) {
             ui.panel(Anchor::BottomLeft, |panel| {
                 panel.heading("Upland");
@@ -201,7 +207,14 @@ impl Game for Demo {
             Some(Sheet::Map) => {
                 let chart = self.chart.get_or_insert_with(|| Chart::new(stage.sim.world(), None, None));
                 let here = Mark::Arrow { at: [pose.position.x, pose.position.z], yaw: pose.yaw };
-                if let Some(place) = ui.panel(Anchor::Middle, |panel| panel.map(chart, 0.8, &[here])) {
+                let georeference = stage.sim.world().georeference().ok();
+                let lonlat = georeference.and_then(|it| it.to_lonlat([pose.position.x, pose.position.z]));
+                let clicked = ui.panel(Anchor::Middle, |panel| {
+                    let clicked = panel.map(chart, 0.8, &[here]);
+                    lonlat.inspect(|&place| panel.text(spoken_place(place)));
+                    clicked
+                });
+                if let Some(place) = clicked {
                     stage.travel(place)?;
                     self.sheet = None;
                 }

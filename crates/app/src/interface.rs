@@ -6,10 +6,15 @@ use egui::{Align2, Color32, FontId, Rect, RichText, Stroke, pos2, vec2};
 
 pub(crate) const INK: Color32 = Color32::from_rgb(240, 240, 232);
 pub(crate) const ACCENT: Color32 = Color32::from_rgb(255, 176, 64);
-const BACKING: Color32 = Color32::from_rgba_premultiplied(12, 16, 19, 205);
+pub(crate) const BACKING: Color32 = Color32::from_rgba_premultiplied(12, 16, 19, 205);
 
 /// Points between a panel and the window's edge.
 const MARGIN: f32 = 14.0;
+
+/// The compass: degrees shown to each side, points to a degree, and points from the window's top to its lower edge.
+pub(crate) const COMPASS_SWEEP: f32 = 60.0;
+pub(crate) const COMPASS_SCALE: f32 = 3.0;
+pub(crate) const COMPASS_BOTTOM: f32 = MARGIN + 28.0;
 
 /// Where in the window a panel goes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -75,16 +80,15 @@ impl<'a> Interface<'a> {
     /// A compass strip along the top, for one who faces `yaw` radians left of north, with a mark
     /// for each of `bearings`, which are measured the same way.
     pub fn compass(&mut self, yaw: f64, bearings: &[f64]) {
-        /// Degrees shown to each side, and points to a degree.
-        const SWEEP: f32 = 60.0;
-        const SCALE: f32 = 3.0;
         let (painter, screen) = (self.context.layer_painter(egui::LayerId::background()), self.context.content_rect());
-        let strip =
-            Rect::from_center_size(pos2(screen.center().x, MARGIN + 14.0), vec2(2.0 * SWEEP * SCALE + 30.0, 28.0));
+        let strip = Rect::from_center_size(
+            pos2(screen.center().x, MARGIN + 14.0),
+            vec2(2.0 * COMPASS_SWEEP * COMPASS_SCALE + 30.0, 28.0),
+        );
         painter.rect_filled(strip, 14.0, BACKING.gamma_multiply(0.6));
         let offset = |clockwise: f32| (clockwise + yaw.to_degrees() as f32 + 180.0).rem_euclid(360.0) - 180.0;
-        for step in (0..24u8).filter(|&step| offset(f32::from(step) * 15.0).abs() < SWEEP) {
-            let at = strip.center() + vec2(offset(f32::from(step) * 15.0) * SCALE, 0.0);
+        for step in (0..24u8).filter(|&step| offset(f32::from(step) * 15.0).abs() < COMPASS_SWEEP) {
+            let at = strip.center() + vec2(offset(f32::from(step) * 15.0) * COMPASS_SCALE, 0.0);
             if step % 3 == 0 {
                 let name = ["N", "NE", "E", "SE", "S", "SW", "W", "NW"][usize::from(step / 3)];
                 painter.text(
@@ -102,7 +106,8 @@ impl<'a> Interface<'a> {
         for bearing in bearings {
             painter.circle(
                 pos2(
-                    strip.center().x + offset(-bearing.to_degrees() as f32).clamp(-SWEEP, SWEEP) * SCALE,
+                    strip.center().x
+                        + offset(-bearing.to_degrees() as f32).clamp(-COMPASS_SWEEP, COMPASS_SWEEP) * COMPASS_SCALE,
                     strip.bottom(),
                 ),
                 5.0,

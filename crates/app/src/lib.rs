@@ -31,6 +31,7 @@ mod painter;
 mod panels;
 mod rig;
 mod runner;
+mod signs;
 mod stage;
 mod studio;
 mod window;
@@ -42,6 +43,7 @@ pub use error::Error;
 pub use interface::{Anchor, Interface, Panel};
 pub use map::{Chart, Mark};
 pub use rig::{CameraMode, Pose};
+pub use signs::Signs;
 pub use stage::Stage;
 pub use studio::{FrameReport, Studio, offscreen_renderer};
 pub use {

@@ -6,8 +6,8 @@ use egui::{Align2, Color32, FontId, Painter, Rect, Sense, Stroke, TextureHandle,
 use upland_mesh::Image;
 use upland_world::World;
 
-use crate::Panel;
 use crate::interface::{ACCENT, INK};
+use crate::{Panel, Signs};
 
 /// Pixels along a chart's longer side.
 const PIXELS: u32 = 640;
@@ -21,23 +21,26 @@ enum Picture {
     Failed(String),
 }
 
-/// A world's relief map, drawn once in the background and shown by [`Panel::map`].
+/// A world's relief map with its names and trails, drawn once in the background and shown by [`Panel::map`].
 pub struct Chart {
     picture: Picture,
     /// The `[x, z]` of its north-west corner, and its size, in metres.
     corner: [f64; 2],
     extent: [f64; 2],
+    signs: Signs,
 }
 
 impl Chart {
     /// Of `area`, or of the whole map. `contours` is the metres between contour lines, if any are wanted.
     pub fn new(world: &World, area: Option<upland_heightfield::Area>, contours: Option<f32>) -> Self {
         let area = area.unwrap_or(world.terrain().layout().area());
-        let ((sender, receiver), world) = (channel(), world.clone());
+        let signs = Signs::of(world);
+        let (sender, receiver) = channel();
+        let world = world.clone();
         // Nobody listens once the chart is dropped.
         std::thread::spawn(move || _ = sender.send(world.relief_map(area, PIXELS, contours)));
         let extent = [0, 1].map(|axis| area.max[axis] - area.min[axis]);
-        Self { picture: Picture::Coming(receiver), corner: area.min, extent }
+        Self { picture: Picture::Coming(receiver), corner: area.min, extent, signs }
     }
 
     fn paint(&mut self, painter: &Painter, rect: Rect) {
@@ -98,6 +101,7 @@ impl Panel<'_> {
         };
         let (tint, outline) =
             (|[red, green, blue]: [u8; 3]| Color32::from_rgb(red, green, blue), Stroke::new(1.0, Color32::BLACK));
+        chart.signs.paint_on_map(&painter, place);
         for mark in marks {
             match mark {
                 Mark::Arrow { at, yaw } => {

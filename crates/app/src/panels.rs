@@ -60,6 +60,7 @@ impl Interface<'_> {
 
     /// The engine's own line at the bottom: a mistake in the world's files, a notice, or a wait.
     pub(crate) fn status(&mut self, stage: &Stage, mistake: Option<&str>) {
+        self.credits(stage.sim.world());
         let notice =
             stage.notice.as_ref().filter(|(_, since)| since.elapsed() < NOTICE_TIME).map(|(text, _)| text.as_str());
         let is_arriving = stage.frame_times.len() < 60 && !stage.report.is_complete;
