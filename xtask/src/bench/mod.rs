@@ -2,6 +2,7 @@
 
 mod crates;
 mod frames;
+mod places;
 mod reading;
 mod streaming;
 
@@ -29,6 +30,8 @@ pub(crate) enum Suite {
     Streaming,
     /// Moving a road, and a country of 1,000 km of roads and 100,000 buildings
     Features,
+    /// A survey with a map of towns, beside the bare survey
+    Places,
     /// A hundred walkers for an hour of game time
     Soak,
 }
@@ -44,6 +47,7 @@ pub(crate) fn run(suites: &[Suite]) -> Result<()> {
             Suite::Reading => reading::run(&bench)?,
             Suite::Streaming => streaming::run(&bench)?,
             Suite::Features => commands::run(&mut cargo("bench -p upland-tests --bench features"))?,
+            Suite::Places => places::run(&bench)?,
             Suite::Soak => commands::run(cargo("run --release -p upland-tests --bin soak").arg(root().join("assets")))?,
         }
     }
