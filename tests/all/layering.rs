@@ -40,6 +40,7 @@ fn each_crate_keeps_to_its_job() {
             &[
                 "upland-heightfield",
                 "upland-mesh",
+                "upland-model",
                 "upland-scene",
                 "upland-nav",
                 "upland-features",
@@ -48,6 +49,7 @@ fn each_crate_keeps_to_its_job() {
             &[&GL, &WINDOW, &PHYSICS, &FILES],
         ),
         (&["upland-formats", "upland-maps", "upland-world", "upland-look"], &[&GL, &WINDOW, &PHYSICS]),
+        (&["upland-formats"], &[&["upland-mesh"]]),
         (&["upland-physics"], &[&GL, &WINDOW, &FILES]),
         (&["upland-sim"], &[&GL, &WINDOW]),
         (&["upland-render"], &[&WINDOW, &PHYSICS, &FILES]),

@@ -10,7 +10,7 @@ use ::gltf::mesh::{Mode, Semantic};
 use ::gltf::{Accessor, Document, Gltf, Primitive};
 use base64::Engine;
 use nalgebra::{Matrix4, Vector3};
-use upland_mesh::{Geometry, Image, Model, Part, Vertex};
+use upland_model::{Geometry, Image, Model, Part, Vertex};
 
 use self::material::Coordinates;
 use crate::srgb::encode_srgb;

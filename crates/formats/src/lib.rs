@@ -20,7 +20,7 @@
 //! | `text` | ESRI ASCII, XYZ and CSV grids |
 //! | `models` | glTF and GLB, and textures; writes meshes |
 //!
-//! RAW, BIL and FLT files, sidecars and [tables](TableReader) need no feature. Only `models` depends on `upland-mesh`.
+//! RAW, BIL and FLT files, sidecars and [tables](TableReader) need no feature. Only `models` depends on `upland-model`.
 
 // Each folder uses only those before it: `file`, `text`, `geo`, `grid`, `sidecars`, `readers`, `mosaic`, `heightmap`.
 

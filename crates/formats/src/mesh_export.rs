@@ -7,7 +7,7 @@ use std::sync::Arc;
 use ::gltf::texture::{MagFilter, MinFilter, WrappingMode};
 use nalgebra::Matrix3;
 use serde_json::{Value, json};
-use upland_mesh::{Filter, Geometry, Model, Opacity, Part, Pbr, TextureMap, Wrap};
+use upland_model::{Filter, Geometry, Model, Opacity, Part, Pbr, TextureMap, Wrap};
 
 use crate::srgb::decode_srgb;
 use crate::{Error, write_png};

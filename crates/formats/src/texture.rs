@@ -4,7 +4,7 @@ use std::io::Write;
 
 use image::ImageEncoder;
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
-use upland_mesh::{Channels, Image};
+use upland_model::{Channels, Image};
 
 use crate::detect::{by_signature, may_be_tga};
 use crate::{Error, Format, Georeference, Source};

@@ -7,7 +7,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use upland_formats::*;
 use upland_heightfield::{Heightfield, Layout, Samples, Terrain};
-use upland_mesh::{Geometry, Image, Model, Part};
+use upland_model::{Geometry, Image, Model, Part};
 
 fn hill() -> Heightfield {
     Heightfield::from_fn(Layout::new(20, 20, [3.0, 5.0]).unwrap(), |x, z| (x * 7 + z * z) as f32 - 100.25).unwrap()

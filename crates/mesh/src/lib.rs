@@ -19,28 +19,18 @@
 //!
 //! [`TerrainLod`] and [`ForestLod`] choose what to draw each frame. [`simplify`] makes one mesh of a whole map.
 
-mod bake;
-mod bounds;
-mod card;
 mod crown;
-mod error;
 mod extremes;
 mod fit;
 mod forest;
-mod geometry;
 mod grid;
 mod grove;
 mod horizon;
-mod image;
 mod loading;
-mod material;
-mod mipmaps;
-mod model;
 mod outline;
 mod paint;
 mod patch;
 mod selection;
-mod shapes;
 mod simplify;
 mod terrain;
 mod terrain_store;
@@ -49,21 +39,17 @@ mod thin;
 mod triangulation;
 mod view;
 
-pub use bounds::Bounds;
-pub use card::CardShape;
 pub use crown::Crown;
-pub use error::Error;
 pub use fit::Effort;
 pub use forest::{Batch, ForestLod, Order};
-pub use geometry::{Geometry, Vertex};
 pub use grove::Instance;
 pub use horizon::Horizon;
-pub use image::{Channels, Image};
 pub use loading::{Loading, Surroundings};
-pub use material::{Filter, Pbr, TextureMap, Wrap};
-pub use model::{Model, Opacity, Part};
 pub use paint::{NormalPainter, Paint, Painter};
 pub use patch::{PatchMesh, PatchVertex};
 pub use simplify::{simplify, simplify_terrain};
 pub use terrain::{Patch, TerrainLod};
+pub use upland_model::{
+    Bounds, CardShape, Channels, Error, Filter, Geometry, Image, Model, Opacity, Part, Pbr, TextureMap, Vertex, Wrap,
+};
 pub use view::View;

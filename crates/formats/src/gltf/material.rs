@@ -8,7 +8,7 @@ use ::gltf::material::AlphaMode;
 use ::gltf::texture::{Info, MagFilter, MinFilter, WrappingMode};
 use ::gltf::{Material, Texture};
 use nalgebra::Matrix3;
-use upland_mesh::{Filter, Opacity, Part, Pbr, TextureMap, Wrap};
+use upland_model::{Filter, Opacity, Part, Pbr, TextureMap, Wrap};
 
 use super::Reader;
 use crate::Error;
