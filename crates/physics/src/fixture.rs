@@ -5,8 +5,8 @@ use rustc_hash::FxHashMap;
 use slotmap::SlotMap;
 
 use crate::Shape;
-use crate::collider::Collider;
 use crate::convert::local_pose;
+use crate::queries::collider::Collider;
 
 /// Metres across a square of the index.
 pub(crate) const SQUARE: f64 = 64.0;

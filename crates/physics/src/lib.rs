@@ -20,34 +20,25 @@
 //!
 //! An id that outlives its thing gives an error. The `slotmap` traits that ids implement are not part of the API.
 
-mod body;
-mod cast;
-mod collider;
-mod controls;
+mod bodies;
 mod convert;
 mod error;
 mod events;
 mod fixture;
-mod island;
-mod obstacle;
+mod landscape;
 mod physics;
-mod regroup;
+mod queries;
 mod shape;
-mod site;
-mod structures;
-mod surroundings;
-mod sweep;
 mod walker;
-mod water;
 
-pub use body::{Body, BodyId};
-pub use cast::Hit;
-pub use controls::{Controls, WalkerSettings};
+pub use bodies::body::{Body, BodyId};
 pub use error::Error;
 pub use events::{Event, Thing};
 pub use fixture::FixtureId;
-pub use obstacle::Obstacle;
+pub use landscape::obstacle::Obstacle;
+pub use landscape::structures::Structures;
 pub use physics::Physics;
+pub use queries::cast::Hit;
 pub use shape::Shape;
-pub use structures::Structures;
+pub use walker::controls::{Controls, WalkerSettings};
 pub use walker::{Walker, WalkerId};

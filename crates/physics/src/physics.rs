@@ -10,15 +10,15 @@ use rayon::prelude::*;
 use slotmap::SlotMap;
 use upland_heightfield::{Placements, Terrain, Waters};
 
-use crate::body::Tracked;
+use crate::bodies::body::Tracked;
+use crate::bodies::island::Island;
+use crate::bodies::regroup::{IslandId, REGROUPING_INTERVAL, regroup};
 use crate::convert::local_pose;
 use crate::error::{require, require_finite};
 use crate::events::{Events, Meeting};
 use crate::fixture::Fixtures;
-use crate::island::Island;
-use crate::regroup::{IslandId, REGROUPING_INTERVAL, regroup};
-use crate::site::Sites;
-use crate::water::AllWater;
+use crate::landscape::site::Sites;
+use crate::landscape::water::AllWater;
 use crate::{
     Body, BodyId, Error, Event, FixtureId, Obstacle, Shape, Structures, Thing, Walker, WalkerId, WalkerSettings,
 };

@@ -5,8 +5,8 @@ use rapier3d::math::{Pose, Vector};
 use rapier3d::parry::shape::{SharedShape, TriMeshFlags};
 
 use crate::Error;
-use crate::collider::Collider;
 use crate::error::require;
+use crate::queries::collider::Collider;
 
 /// A solid shape, centred on its own origin. Clones are cheap. Lengths take 0.001 to 1000 m.
 #[derive(Clone)]

@@ -9,8 +9,8 @@ use upland_heightfield::WaterSurface;
 
 use super::Walker;
 use crate::fixture::Fixtures;
-use crate::site::{Site, Sites};
-use crate::surroundings::Surroundings;
+use crate::landscape::site::{Site, Sites};
+use crate::walker::surroundings::Surroundings;
 use crate::{Controls, Error, FixtureId};
 
 /// Seconds of pushing without going a radius, after which the ways out are tried.

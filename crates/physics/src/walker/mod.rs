@@ -1,6 +1,8 @@
 //! A person on foot.
 
+pub(crate) mod controls;
 mod escape;
+mod surroundings;
 
 use std::sync::Arc;
 
@@ -10,9 +12,9 @@ use upland_heightfield::WaterSurface;
 use self::escape::Escape;
 use crate::error::require_finite;
 use crate::fixture::Fixtures;
+use crate::landscape::site::{Site, SiteKey, Sites};
 use crate::physics::GRAVITY;
-use crate::site::{Site, SiteKey, Sites};
-use crate::surroundings::{Footing, Surroundings};
+use crate::walker::surroundings::{Footing, Surroundings};
 use crate::{Controls, Error, WalkerSettings};
 
 /// How many times its running speed a walker gains or loses in a second: on foot, and in air or water.

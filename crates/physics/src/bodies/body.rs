@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use nalgebra::{Isometry3, Point3, Vector3};
 
+use crate::bodies::regroup::IslandId;
 use crate::error::{require, require_finite};
-use crate::regroup::IslandId;
-use crate::site::Site;
+use crate::landscape::site::Site;
 use crate::{Error, Shape};
 
 slotmap::new_key_type! {

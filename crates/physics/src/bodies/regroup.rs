@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use slotmap::SlotMap;
 
 use crate::BodyId;
-use crate::body::Tracked;
-use crate::island::Island;
+use crate::bodies::body::Tracked;
+use crate::bodies::island::Island;
 
 /// Metres. Bodies in adjoining cubes of this size are kept together.
 const CUBE: f64 = 128.0;

@@ -12,7 +12,7 @@ use rapier3d::parry::query::{
 };
 use rapier3d::parry::shape::{Shape, TriMesh, Triangle};
 
-use crate::sweep::sweep;
+use crate::queries::sweep::sweep;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Collider<'a> {

@@ -8,10 +8,10 @@ use rapier3d::math::{Pose, Vector};
 use rapier3d::parry::query::{Contact, Ray, ShapeCastOptions};
 use rapier3d::parry::shape::Capsule;
 
-use crate::collider::Collider;
 use crate::convert::{narrow, widen};
 use crate::fixture::Fixtures;
-use crate::site::Site;
+use crate::landscape::site::Site;
+use crate::queries::collider::Collider;
 use crate::{FixtureId, WalkerSettings};
 
 /// Metres kept between the body and what it meets.

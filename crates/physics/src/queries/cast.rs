@@ -5,9 +5,9 @@ use rapier3d::parry::query::{self, ShapeCastOptions};
 use rapier3d::parry::shape::{SharedShape, TypedShape};
 use upland_heightfield::Ray;
 
-use crate::collider::Collider;
 use crate::convert::{local_pose, narrow, widen};
 use crate::fixture::{Fixture, SQUARE};
+use crate::queries::collider::Collider;
 use crate::{Error, FixtureId, Physics, Shape, Thing};
 
 /// Metres along a cast within which trees count, and for a shape the ground too.

@@ -10,12 +10,12 @@ use rustc_hash::FxHashMap;
 use slotmap::SlotMap;
 use upland_heightfield::WaterSurface;
 
-use crate::body::Tracked;
+use crate::bodies::body::Tracked;
 use crate::convert::{local_pose, narrow, widen, world_pose};
 use crate::fixture::Fixtures;
+use crate::landscape::site::{Site, SiteKey};
+use crate::landscape::water::AllWater;
 use crate::physics::GRAVITY;
-use crate::site::{Site, SiteKey};
-use crate::water::AllWater;
 use crate::{BodyId, FixtureId, Thing, Walker, WalkerId};
 
 /// Metres from the origin within which walkers are simulated too.

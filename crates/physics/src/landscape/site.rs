@@ -12,9 +12,9 @@ use rapier3d::parry::utils::Array2;
 use upland_heightfield::{Area, Error, Ground, Heightfield, Layout, Placements, Terrain};
 use upland_stream::{Cache, Footprint};
 
+use super::structures::{self, Structures};
 use crate::convert::narrow;
-use crate::obstacle::{Obstacle, Solid, can_be_solid};
-use crate::{Structures, structures};
+use crate::landscape::obstacle::{Obstacle, Solid, can_be_solid};
 
 /// Metres across the smallest site. Its margin is a quarter of that.
 const SMALLEST: f64 = 16.0;

@@ -6,7 +6,7 @@ use upland_heightfield::{Area, Error};
 
 use crate::Shape;
 use crate::convert::narrow;
-use crate::obstacle::Solid;
+use crate::landscape::obstacle::Solid;
 
 /// Supplies solids by area, such as buildings and bridges. Calls may come from worker threads.
 ///
