@@ -38,6 +38,12 @@ fn a_bad_feature_gets_its_line_its_cause_and_a_remedy() {
             "line 5: there is no layer `lava`: use one of grass",
         ),
         ("[[roads]]\npoints = [[1, 2, 3], [4, 5, 6]]", "line 4: this has too many values: a point is [x, z]"),
+        ("[roads]\npoints = [[1, 1], [9, 9]]", "line 3: invalid type: map, expected a sequence: there may be many"),
+        ("[[rivers]]\npoints = [[1, 1], [9, 4700000]]", "line 4: points must be along at most 1,000 km"),
+        (
+            &"[[roads]]\npoints = [[1, 1], [200, 9]]\n".repeat(400),
+            "line 4: too many roads or rivers lie over each other near",
+        ),
     ];
     for (tables, due) in cases {
         let message = level(meadow, tables).unwrap_err().to_string();

@@ -15,6 +15,9 @@ pub(crate) const MAX_POINTS: usize = 20_000;
 /// Metres of all curves together, from point to point.
 pub(crate) const MAX_TOTAL_LENGTH: u64 = 20_000_000;
 
+/// The same for one of them.
+const MAX_LENGTH: u64 = 1_000_000;
+
 /// Of one row.
 const MAX_REPEATS: f64 = 100_000.0;
 
@@ -92,6 +95,14 @@ fn lake(lake: &Lake) -> Result<(), Fault> {
 impl Feature {
     /// Fails if a setting is out of range, or its points make no curve or outline. It does not look at any ground.
     pub fn check(&self) -> Result<(), Fault> {
+        if self.length() > MAX_LENGTH && self.points().as_flattened().iter().all(|at| at.is_finite()) {
+            let value = format!("{} km long", self.length() / 1000);
+            return Err(Fault::OutOfRange {
+                key: "points",
+                expected: "along at most 1,000 km, in metres of the map",
+                value,
+            });
+        }
         match self {
             Self::Road(road) => {
                 enough_points("points", &road.points, 2)?;

@@ -40,6 +40,8 @@ pub enum Fault {
     Crossed { key: &'static str, at: [f64; 2] },
     #[error("the outline encloses nothing: move its points out of one line")]
     NoArea { key: &'static str },
+    #[error("too many roads or rivers lie over each other near [{:.0}, {:.0}]: remove the copies", at[0], at[1])]
+    Crowded { at: [f64; 2] },
     #[error("a lake needs a position, to fill the basin round it, or else an outline: give just one of them")]
     LakePlace,
     #[error("the lake's position is off the map or over a hole: move it into a hollow")]
@@ -68,6 +70,7 @@ impl Fault {
             | Self::TooManyPoints { key, .. }
             | Self::Crossed { key, .. }
             | Self::NoArea { key } => key,
+            Self::Crowded { .. } => "points",
             Self::LakePlace | Self::LakeOffMap | Self::LakeOnSlope { .. } => "position",
             Self::LakeDry { .. } | Self::LakeSpills { .. } | Self::LakeTooLarge => "level",
         }

@@ -5,11 +5,12 @@ use std::collections::{BTreeMap, BTreeSet, BinaryHeap};
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use upland_heightfield::Area;
 
-use crate::FeatureId;
 use crate::geometry::{Curve, CurvePoint, Quadtree, bounds_of};
 use crate::pieces::ById;
+use crate::{Error, Fault, FeatureId};
 
 /// The most metres between stations.
 pub(crate) const STATION_SPACING: f64 = 3.0;
@@ -19,6 +20,9 @@ const RUN_SEGMENTS: usize = 16;
 
 /// Metres between the edges of two courses within which they count as meeting.
 const MEETING_GAP: f64 = 2.0;
+
+/// Stations near one run. Finding where courses meet costs the square of this.
+const MOST_NEAR: usize = 8000;
 
 /// The cosine of the sharpest turn at which one course carries on from the end of another.
 const CARRIES_ON: f64 = 0.9;
@@ -134,7 +138,7 @@ impl Network {
     }
 
     /// Replaces or removes courses. Returns them, and all others whose ties may have changed, if they still exist.
-    pub(crate) fn set(&mut self, changes: Vec<(FeatureId, Option<Course>)>) -> BTreeSet<FeatureId> {
+    pub(crate) fn set(&mut self, changes: Vec<(FeatureId, Option<Course>)>) -> Result<BTreeSet<FeatureId>, Error> {
         let mut stale = BTreeSet::new();
         let mut placed = Vec::new();
         for (id, course) in changes {
@@ -150,18 +154,29 @@ impl Network {
                 placed.push(id);
             }
         }
-        self.find_meetings(&placed);
+        self.find_meetings(&placed)?;
         stale.extend(placed.iter().flat_map(|&id| self.neighbours(id)));
         stale.retain(|id| self.courses.contains_key(id) && placed.binary_search(id).is_err());
-        self.find_meetings(&Vec::from_iter(stale.iter().copied()));
+        self.find_meetings(&Vec::from_iter(stale.iter().copied()))?;
         stale.extend(placed);
-        stale
+        Ok(stale)
     }
 
-    fn find_meetings(&mut self, ids: &[FeatureId]) {
-        use rayon::prelude::*;
+    fn find_meetings(&mut self, ids: &[FeatureId]) -> Result<(), Error> {
+        ids.iter().try_for_each(|&id| self.require_room(id))?;
         let found: Vec<Meetings> = ids.par_iter().map(|&id| self.meetings(id)).collect();
         ids.iter().zip(found).for_each(|(&id, meetings)| self.ties.insert_mut(id, Arc::new(meetings)));
+        Ok(())
+    }
+
+    fn require_room(&self, id: FeatureId) -> Result<(), Error> {
+        let course = &self.courses[&id];
+        let crowded = course.runs().find(|run| {
+            let mut near = 0;
+            self.runs.visit(course.meeting_bounds(run.clone()), |(_, other)| near += other.end() - other.start());
+            near > MOST_NEAR
+        });
+        crowded.map_or(Ok(()), |run| Err(Fault::Crowded { at: course.points[*run.start()].position.into() }.of(id)))
     }
 
     fn meetings(&self, id: FeatureId) -> Meetings {

@@ -392,7 +392,10 @@ fn a_faulty_operation_names_its_fault_and_changes_nothing() {
     assert_eq!(fault(Lake::filling([150.0; 2], 30.0).into()), Fault::LakeDry { ground: 40.0 });
     assert!(matches!(fault(Lake::filling([150.0; 2], 51.0).into()), Fault::LakeSpills { rim: 50.0, .. }));
     assert!(matches!(fault(Lake::filling([20.0; 2], 51.0).into()), Fault::LakeOnSlope { .. }));
-    assert!(matches!(level.apply(Operation::add(Road::through([[0.0; 2], [9e8; 2]]))), Err(Error::TooLong)));
+    assert!(matches!(
+        level.apply(Operation::add_all(vec![Road::through([[0.0; 2], [7e5; 2]]).into(); 21])),
+        Err(Error::TooLong)
+    ));
     let removed = level.apply(Operation::Remove(level.id(0))).unwrap().ids()[0];
     assert!(matches!(level.apply(Operation::Remove(removed)), Err(Error::NoSuchFeature(_))));
 }

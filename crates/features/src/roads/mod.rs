@@ -55,7 +55,7 @@ impl Roads {
         features: &Features,
         changed: &[(FeatureId, Option<&Road>)],
         touched: &mut Vec<Area>,
-    ) -> Result<(), Error> {
+    ) -> Result<(), crate::Error> {
         let terrain = &features.site.ground;
         let near = self.network.near(touched, shoulder(terrain.layout()) + WATER_MARGIN);
         let mut refitted: BTreeMap<FeatureId, &Road> =
@@ -70,7 +70,7 @@ impl Roads {
             }
         }
         let course = |road: &Road| Course::new(&road.points, road.width / 2.0, road.bridge || road.tunnel);
-        let mut stale = self.network.set(changed.par_iter().map(|&(id, road)| (id, road.map(course))).collect());
+        let mut stale = self.network.set(changed.par_iter().map(|&(id, road)| (id, road.map(course))).collect())?;
 
         let fit = |(&id, road): (&FeatureId, &&Road)| Ok((id, Alone::fit(features, self.course(id), road)?));
         for (id, alone) in refitted.par_iter().map(fit).collect::<Result<Vec<_>, Error>>()? {

@@ -76,7 +76,7 @@ impl Rivers {
         lakes: &Pieces<Pool>,
         changed: &[(FeatureId, Option<&River>)],
         touched: &mut Vec<Area>,
-    ) -> Result<(), Error> {
+    ) -> Result<(), crate::Error> {
         let mut beds: BTreeMap<FeatureId, Bed> =
             self.network.near(touched, bank_margin(site)).into_iter().map(|id| (id, self.alone[&id].bed)).collect();
         // A narrower bed could pass between samples, and leave the river dry.
@@ -94,7 +94,7 @@ impl Rivers {
             let half_width = |river: &River| (river.width / 2.0).max(least_half_width);
             courses.push((id, river.map(|river| Course::new(&river.points, half_width(river), false))));
         }
-        let mut stale = self.network.set(courses);
+        let mut stale = self.network.set(courses)?;
 
         let fit = |(&id, &bed): (&FeatureId, &Bed)| Ok((id, Alone::fit(site, lakes, self.course(id), bed)?));
         for (id, alone) in beds.par_iter().map(fit).collect::<Result<Vec<_>, Error>>()? {

@@ -31,7 +31,7 @@ impl Painted {
 }
 
 impl World {
-    /// What areas paint at each point, whose heights and steepness are not read. It is empty if they paint nothing.
+    /// What river beds and areas paint at each point, whose steepness is not read. It is empty if they paint nothing.
     pub fn painted_layers(&self, sampling: &Sampling) -> Vec<Painted> {
         let features = self.features();
         let names: Vec<String> = self.settings().terrain.layers.iter().map(Layer::name).collect();

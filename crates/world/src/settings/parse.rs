@@ -184,6 +184,8 @@ fn explained(message: &str, is_about_points: bool) -> String {
     let (true, Some(unknown)) = (message.starts_with("unknown "), names.next()) else {
         let hint = if is_about_points && message.starts_with("invalid ") {
             ": write a point as [x, z], and several as [[x, z], [x, z]]"
+        } else if message.contains("map, expected a sequence") {
+            ": there may be many of these, so double the brackets, as in [[roads]]"
         } else if message.contains("trailing") || message.contains("length") {
             ": with decimal commas, put a semicolon between values"
         } else {
