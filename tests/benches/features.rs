@@ -30,11 +30,16 @@ fn main() -> Outcome {
     let (country, seconds) = open(&country()?)?;
     println!("1,000 km of roads and 100,000 buildings open in {seconds:.2} s; the bare map takes {bare_seconds:.2} s");
     let mut studios = [studio(&bare)?, studio(&country)?];
-    for (name, above, pitch) in [("on foot", 1.8, 0.0), ("from 120 m up", 120.0, -0.3)] {
+    let views = [
+        ("beside a country road", [8850.0, 8850.0], 1.8, 0.0),
+        ("from 120 m over it", [8850.0, 8850.0], 120.0, -0.3),
+        ("at the edge of a town", [7990.0, 8100.0], 1.8, 0.0),
+    ];
+    for (name, place, above, pitch) in views {
         let mut times = [Vec::new(), Vec::new()];
         for yaw in (0..6).map(f64::from) {
             for (studio, times) in studios.iter_mut().zip(&mut times) {
-                studio.set_pose(pose(&bare, [8000.0, 8050.0], above, yaw, pitch)?)?;
+                studio.set_pose(pose(&bare, place, above, yaw, pitch)?)?;
                 draw(studio)?;
                 times.push((0..5).try_fold(f64::INFINITY, |least, _| draw(studio).map(|took| took.min(least)))?);
             }
