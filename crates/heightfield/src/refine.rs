@@ -6,8 +6,11 @@
 //!
 //! Stored worlds name this algorithm as version 1. A change that moves any height needs a new version.
 
+mod detail;
+
 use std::sync::Arc;
 
+use self::detail::{Detail, Place};
 use crate::surface::cell::Cell;
 use crate::{Error, Layout, TILE_CELLS, Terrain, Tile, TileKey, TileSource};
 
@@ -23,7 +26,7 @@ const CRAGGY: f32 = 0.15;
 /// Each octave's amplitude against the last. Under a half, so slopes converge.
 const PERSISTENCE: f32 = 0.44;
 
-/// Bounds on [`noise`]: its size, and its second derivative along an axis or a cell's diagonal.
+/// Bounds on an octave of [`Detail`]: its size, and its second derivative along an axis or a cell's diagonal.
 const NOISE_PEAK: f32 = 0.71;
 const NOISE_BEND: f32 = 16.0;
 
@@ -61,38 +64,44 @@ impl Refined {
     /// A tile whose cells are smaller than the source's.
     fn detailed(&self, key: TileKey) -> Result<Tile, Error> {
         let window = Window::fetch(self, key, 0)?;
-        let (limit, step) = (self.cell_width() * MAX_OFFSET, (1u32 << key.level) as f32 / self.factor as f32);
+        let limit = self.cell_width() * MAX_OFFSET;
+        let step = (1u32 << key.level) as f32 / self.factor as f32;
         let [columns, rows] = [0, 1].map(|axis| window.last[axis] + 1 - window.first[axis]);
         let patches: Vec<Patch> = (0..rows * columns)
             .map(|at| Patch::new(&window, [window.first[0] + at % columns, window.first[1] + at / columns]))
             .collect();
         let error = patches.iter().map(|patch| patch.error(self, step, limit)).fold(0.0, f32::max);
-        let cells = self.source.layout().cells();
-        let tile = Tile::from_fn(self.layout, key, error, |column, row| {
-            let fine = [column, row];
-            let cell = [0, 1].map(|axis| (fine[axis] / self.factor).min(cells[axis] - 1));
-            let across = [0, 1].map(|axis| (fine[axis] - cell[axis] * self.factor) as f32 / self.factor as f32);
-            let patch = &patches[((cell[1] - window.first[1]) * columns + cell[0] - window.first[0]) as usize];
-            let flat = patch.corners().height(across.map(f64::from));
-            let offset = patch.smooth(across) - (flat - f64::from(patch.corners().0[0])) as f32
-                + patch.roughness(across) * self.cell_width() * self.detail(cell, across);
-            (flat + f64::from(offset.clamp(-limit, limit))) as f32
-        })?;
+
+        let [eastings, southings] = [0, 1].map(|axis| self.places(key, axis));
+        let mut detail = Detail::new(self.seed, self.octaves(), &eastings);
+        let mut heights = Vec::with_capacity(eastings.len() * southings.len());
+        for band in southings.chunk_by(|a, b| a.cell == b.cell) {
+            let patches = &patches[((band[0].cell - window.first[1]) * columns) as usize..];
+            let sections: Vec<Section> = eastings
+                .iter()
+                .map(|east| patches[(east.cell - window.first[0]) as usize].section(east.across))
+                .collect();
+            for &south in band {
+                let row = sections.iter().zip(detail.row(south));
+                heights.extend(
+                    row.map(|(section, &detail)| section.height(south.across, detail, self.cell_width(), limit)),
+                );
+            }
+        }
+        // It asks for them in this order.
+        let mut heights = heights.into_iter();
+        let tile = Tile::from_fn(self.layout, key, error, |_, _| heights.next().unwrap_or(f32::NAN))?;
         Ok(window.carry_holes(tile))
     }
 
-    /// Noise in source cells, zero at their corners.
-    fn detail(&self, cell: [u32; 2], across: [f32; 2]) -> f32 {
-        let (mut total, mut amplitude) = (0.0, 1.0);
-        for octave in 0..self.octaves() {
-            let scaled = across.map(|part| part * (1 << octave) as f32);
-            let whole = scaled.map(|part| part as u32);
-            let lattice = [0, 1].map(|axis| (cell[axis] << octave) + whole[axis]);
-            let seed = self.seed.wrapping_mul(31).wrapping_add(octave);
-            total += amplitude * noise(seed, lattice, [0, 1].map(|axis| scaled[axis] - whole[axis] as f32));
-            amplitude *= PERSISTENCE;
-        }
-        total
+    /// Where each of a tile's columns or rows lies in the source.
+    fn places(&self, key: TileKey, axis: usize) -> Vec<Place> {
+        let last_cell = self.source.layout().cells()[axis] - 1;
+        let place = |fine: u32| {
+            let cell = (fine / self.factor).min(last_cell);
+            Place { cell, across: (fine - cell * self.factor) as f32 / self.factor as f32 }
+        };
+        self.layout.map_indices(key, axis).into_iter().map(place).collect()
     }
 
     /// A tile whose cells are no smaller than the source's: the source itself, at a matching level.
@@ -226,17 +235,18 @@ impl Patch {
         Cell([self.samples[1][1], self.samples[1][2], self.samples[2][1], self.samples[2][2]])
     }
 
-    /// The bicubic Hermite surface, relative to corner a.
-    fn smooth(&self, [s, t]: [f32; 2]) -> f32 {
+    /// From north to south, `s` of the way across.
+    fn section(&self, s: f32) -> Section {
         let [a, b, c, d] = self.corners().0;
         let [ta, tb, tc, td] = self.tangents;
-        let (north, south) = (hermite(0.0, b - a, ta[0], tb[0], s), hermite(c - a, d - a, tc[0], td[0], s));
-        hermite(north, south, hermite(ta[1], tb[1], 0.0, 0.0, s), hermite(tc[1], td[1], 0.0, 0.0, s), t)
-    }
-
-    fn roughness(&self, [s, t]: [f32; 2]) -> f32 {
-        let [a, b, c, d] = self.rough;
-        (a + (b - a) * s) * (1.0 - t) + (c + (d - c) * s) * t
+        let [rough_a, rough_b, rough_c, rough_d] = self.rough;
+        Section {
+            corners: self.corners(),
+            across: s,
+            ends: [hermite(0.0, b - a, ta[0], tb[0], s), hermite(c - a, d - a, tc[0], td[0], s)],
+            tangents: [hermite(ta[1], tb[1], 0.0, 0.0, s), hermite(tc[1], td[1], 0.0, 0.0, s)],
+            rough: [rough_a + (rough_b - rough_a) * s, rough_c + (rough_d - rough_c) * s],
+        }
     }
 
     /// Bounds the error of triangles `step` source cells wide over this cell.
@@ -262,28 +272,32 @@ impl Patch {
     }
 }
 
+/// A line from north to south through a [`Patch`]. Each pair is for its two ends.
+struct Section {
+    corners: Cell,
+    across: f32,
+    /// Of the bicubic Hermite surface, relative to corner a.
+    ends: [f32; 2],
+    tangents: [f32; 2],
+    rough: [f32; 2],
+}
+
+impl Section {
+    /// `t` of the way along, with the noise that is there.
+    #[inline]
+    fn height(&self, t: f32, detail: f32, cell_width: f32, limit: f32) -> f32 {
+        let flat = self.corners.height([self.across, t].map(f64::from));
+        let smooth = hermite(self.ends[0], self.ends[1], self.tangents[0], self.tangents[1], t);
+        let roughness = self.rough[0] * (1.0 - t) + self.rough[1] * t;
+        let offset = smooth - (flat - f64::from(self.corners.0[0])) as f32 + roughness * cell_width * detail;
+        (flat + f64::from(offset.clamp(-limit, limit))) as f32
+    }
+}
+
+#[inline]
 fn hermite(from: f32, to: f32, leaving: f32, arriving: f32, t: f32) -> f32 {
     let rise = to - from;
     from + t * (rise + (1.0 - t) * ((1.0 - t) * (leaving - rise) - t * (arriving - rise)))
-}
-
-/// Perlin's gradient noise within one lattice cell. It is zero at the lattice points.
-fn noise(seed: u32, [x, z]: [u32; 2], [s, t]: [f32; 2]) -> f32 {
-    let corner = |dx: u32, dz: u32| {
-        let mut hash =
-            (x + dx).wrapping_mul(0x8da6_b343) ^ (z + dz).wrapping_mul(0xd816_3841) ^ seed.wrapping_mul(0xcb1a_b31f);
-        hash = (hash ^ hash >> 15).wrapping_mul(0x2c1b_3c6d);
-        hash = (hash ^ hash >> 13).wrapping_mul(0x297a_2d39);
-        let gradient = [hash >> 20, hash >> 8 & 0xfff].map(|bits| (bits as f32 / 2047.5 - 1.0) * NOISE_PEAK);
-        gradient[0] * (s - dx as f32) + gradient[1] * (t - dz as f32)
-    };
-    hermite(
-        hermite(corner(0, 0), corner(1, 0), 0.0, 0.0, s),
-        hermite(corner(0, 1), corner(1, 1), 0.0, 0.0, s),
-        0.0,
-        0.0,
-        t,
-    )
 }
 
 impl std::fmt::Debug for Refined {
