@@ -17,6 +17,9 @@ use crate::{Mask, Noise, Sampling, Settings};
 /// Metres between woods.
 const WOODS_SCALE: f64 = 420.0;
 
+/// Keeps the zeroes of their noise off the map's axes.
+const WOODS_OFFSET: [f64; 2] = [0.37, 0.61];
+
 /// Stands of one kind are this many of its heights apart.
 const STAND_SCALE: f32 = 9.0;
 
@@ -38,6 +41,11 @@ pub(crate) struct Scatter {
     /// The least and greatest rise per metre.
     steepness: [f32; 2],
     mask: Option<Mask>,
+}
+
+#[inline]
+fn woods_from(stand: f32, district: f32) -> f32 {
+    ramp(-0.16, 0.06, stand * 0.8 + district * 0.7)
 }
 
 impl Scatter {
@@ -62,11 +70,20 @@ impl Scatter {
 
     /// From 0 in clearings to 1 deep in woods.
     #[inline]
-    fn woods_at(&self, x: f64, z: f64, octaves: u32) -> f32 {
-        let [x, z] = [x / WOODS_SCALE + 0.37, z / WOODS_SCALE + 0.61];
+    fn woods_at(&self, x: f64, z: f64) -> f32 {
+        let [x, z] = [x / WOODS_SCALE + WOODS_OFFSET[0], z / WOODS_SCALE + WOODS_OFFSET[1]];
         // Whole districts are wooded or open, or from afar the land would look spotted.
         let district = self.woods.at(x / 7.0 + 0.5, z / 7.0 + 0.5);
-        ramp(-0.16, 0.06, self.woods.layered(x, z, octaves) * 0.8 + district * 0.7)
+        woods_from(self.woods.layered(x, z, 4), district)
+    }
+
+    /// Nearly the same at each point of a grid, without what is too fine for it.
+    fn woods_over(&self, grid: &Sampling) -> Vec<f32> {
+        let octaves = (WOODS_SCALE / 2.0 / grid.spacing[0]).log2().clamp(1.0, 4.0) as u32;
+        let stands = self.woods.layered_over(grid, WOODS_SCALE, WOODS_OFFSET, octaves);
+        let districts = self.woods.layered_over(grid, WOODS_SCALE * 7.0, WOODS_OFFSET.map(|at| at / 7.0 + 0.5), 1);
+        // A first octave is three quarters of the noise.
+        stands.into_iter().zip(districts).map(|(stand, district)| woods_from(stand, district / 0.75)).collect()
     }
 
     #[inline]
@@ -131,7 +148,7 @@ impl Scatter {
             }
             let planting = plantings.at([x, z]);
             let is_planted = lot < planting.planted;
-            let woods = || planting.woods(self.woods_at(x, z, 4));
+            let woods = || planting.woods(self.woods_at(x, z));
             let mut chance = self.chance_by_woods(woods) * self.chance_by_mask(x, z) * planting.kept;
             if lot >= chance && !is_planted {
                 continue;
@@ -170,8 +187,7 @@ impl Scatter {
         crowns: &mut [f32],
     ) {
         if woods.is_empty() {
-            let octaves = (WOODS_SCALE / 2.0 / sampling.spacing[0]).log2().clamp(1.0, 4.0) as u32;
-            woods.extend(sampling.points().map(|[x, z]| self.woods_at(x, z, octaves)));
+            *woods = self.woods_over(sampling);
         }
         let height = self.foliage.height[0].midpoint(self.foliage.height[1]);
         let full = crate::plants::crown_area(height) / (self.spacing * self.spacing) as f32
