@@ -66,13 +66,33 @@ impl Field {
     /// Blended between samples, and clamped at the edges.
     #[inline]
     pub(crate) fn at(&self, x: f64, z: f64) -> f32 {
-        let [(column, s), (row, t)] = [(0, x), (1, z)].map(|(axis, at)| {
-            let at = (at / self.spacing[axis] - self.first[axis] as f64) as f32;
-            let cell = (at as usize).min(self.size[axis] - 2);
-            (cell, (at - cell as f32).clamp(0.0, 1.0))
-        });
+        let (column, s) = self.locate(0, x);
+        let (row, t) = self.locate(1, z);
         let [north, south] =
             [row, row + 1].map(|row| &self.row(row)[column..column + 2]).map(|pair| pair[0] + (pair[1] - pair[0]) * s);
         north + (south - north) * t
+    }
+
+    /// The same at every point of a grid, row by row. Each of its own rows is blended across only once.
+    pub(crate) fn resampled(&self, [xs, zs]: &[Vec<f64>; 2]) -> Vec<f32> {
+        let columns: Vec<(usize, f32)> = xs.iter().map(|&x| self.locate(0, x)).collect();
+        let mut across = Vec::with_capacity(xs.len() * self.size[1]);
+        for row in self.values.chunks(self.size[0]) {
+            across.extend(columns.iter().map(|&(column, s)| row[column] + (row[column + 1] - row[column]) * s));
+        }
+        let mut values = Vec::with_capacity(xs.len() * zs.len());
+        for (row, t) in zs.iter().map(|&z| self.locate(1, z)) {
+            let (north, south) = across[row * xs.len()..].split_at(xs.len());
+            values.extend(north.iter().zip(south).map(|(north, south)| north + (south - north) * t));
+        }
+        values
+    }
+
+    /// The cell along an axis, and the share of the way across it.
+    #[inline]
+    fn locate(&self, axis: usize, metres: f64) -> (usize, f32) {
+        let at = (metres / self.spacing[axis] - self.first[axis] as f64) as f32;
+        let cell = (at as usize).min(self.size[axis] - 2);
+        (cell, (at - cell as f32).clamp(0.0, 1.0))
     }
 }

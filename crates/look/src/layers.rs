@@ -1,5 +1,6 @@
 //! Where each material of the ground shows.
 
+use upland_scene::GroundLayers;
 use upland_world::settings::Layer;
 use upland_world::{Mask, World};
 
@@ -11,17 +12,21 @@ const SLOPE_FADE: f32 = 4.5;
 /// The same for a limit on height, as a share of how high it is above the foot of the land.
 const ALTITUDE_FADE: f32 = 0.09;
 
-/// What decides the ground at one point.
-pub(crate) struct Spot {
-    pub(crate) height: f32,
-    pub(crate) degrees: f32,
+/// A value for each of eight points, which are worked out side by side.
+pub(crate) type Lanes = wide::f32x8;
+pub(crate) const LANES: usize = 8;
+
+/// What decides the ground at each of those points.
+pub(crate) struct Spots {
+    pub(crate) height: Lanes,
+    pub(crate) degrees: Lanes,
     /// From about −1 on ridges to 1 in hollows.
-    pub(crate) hollow: f32,
-    pub(crate) tree_cover: f32,
+    pub(crate) hollow: Lanes,
+    pub(crate) tree_cover: Lanes,
     /// Two unrelated noises, from about −1 to 1.
-    pub(crate) noise: [f32; 2],
+    pub(crate) noise: [Lanes; 2],
     /// Across the map, from 0 to 1.
-    pub(crate) uv: [f32; 2],
+    pub(crate) uv: [[f32; 2]; LANES],
 }
 
 pub(crate) struct Rule {
@@ -31,10 +36,15 @@ pub(crate) struct Rule {
     mask: Option<Mask>,
 }
 
+#[inline]
+pub(crate) fn clamped(value: Lanes, least: f32, most: f32) -> Lanes {
+    value.fast_max(least.into()).fast_min(most.into())
+}
+
 /// From 0 at −1 to 1 at 1.
 #[inline]
-fn fade(value: f32) -> f32 {
-    (value * 0.5 + 0.5).clamp(0.0, 1.0)
+fn fade(value: Lanes) -> Lanes {
+    clamped(value * 0.5 + 0.5, 0.0, 1.0)
 }
 
 impl Rule {
@@ -52,36 +62,45 @@ impl Rule {
 
     /// How much of what is under it this layer hides. `number` gives each layer noise of its own.
     #[inline]
-    fn opacity(&self, spot: &Spot, number: usize) -> f32 {
-        let (layer, mut opacity) = (&self.layer, 1.0);
-        let [noise, patches] = [number, number + 1].map(|at| spot.noise[at % 2] * if at & 2 == 0 { 1.0 } else { -1.0 });
+    fn opacity(&self, spots: &Spots, number: usize) -> Lanes {
+        let layer = &self.layer;
+        let [noise, patches] =
+            [number, number + 1].map(|at| spots.noise[at % 2] * if at & 2 == 0 { 1.0 } else { -1.0 });
+        let mut opacity = Lanes::ONE;
         if let Some([(lowest, low_fade), (highest, high_fade)]) = self.altitude {
-            let shift = 1.6 * noise + 4.0 * layer.curvature * spot.hollow;
+            let shift = 1.6 * noise + 4.0 * layer.curvature * spots.hollow;
             opacity *=
-                fade((spot.height - lowest) * low_fade - shift) * fade((highest - spot.height) * high_fade - shift);
+                fade((spots.height - lowest) * low_fade - shift) * fade((highest - spots.height) * high_fade - shift);
         }
         if let Some([least, most]) = layer.slope {
-            let degrees = spot.degrees + 2.0 * SLOPE_FADE * noise;
-            opacity *= if least > 0.0 { fade((degrees - least) / SLOPE_FADE) } else { 1.0 }
-                * if most < 90.0 { fade((most - degrees) / SLOPE_FADE) } else { 1.0 };
+            let degrees = spots.degrees + 2.0 * SLOPE_FADE * noise;
+            if least > 0.0 {
+                opacity *= fade((degrees - least) * SLOPE_FADE.recip());
+            }
+            if most < 90.0 {
+                opacity *= fade((most - degrees) * SLOPE_FADE.recip());
+            }
         }
         if layer.coverage < 1.0 {
             opacity *= fade((layer.coverage - 0.5 + patches * 0.9) * 6.0) * (layer.coverage * 20.0).min(1.0);
         }
-        opacity *= 1.0 - layer.curvature.abs() * fade(layer.curvature.signum() * spot.hollow * 5.0 + 0.5);
-        if layer.under_trees {
-            opacity *= fade((spot.tree_cover - 0.62 + 0.3 * noise) * 3.5) * (spot.tree_cover * 8.0).min(1.0);
+        if layer.curvature != 0.0 {
+            opacity *= 1.0 - layer.curvature.abs() * fade(layer.curvature.signum() * 5.0 * spots.hollow + 0.5);
         }
-        self.mask.as_ref().map_or(opacity, |mask| opacity * mask.at(spot.uv))
+        if layer.under_trees {
+            opacity *= fade((spots.tree_cover - 0.62 + 0.3 * noise) * 3.5) * clamped(spots.tree_cover * 8.0, 0.0, 1.0);
+        }
+        self.mask.as_ref().map_or(opacity, |mask| opacity * Lanes::from(spots.uv.map(|uv| mask.at(uv))))
     }
 }
 
-/// Each layer's share of a spot. The first has whatever the others leave.
+/// Each layer's share of each spot. The first has whatever the others leave.
 #[inline]
-pub(crate) fn weights(rules: &[Rule], spot: &Spot) -> [f32; 8] {
-    let (mut weights, mut left) = ([0.0; 8], 1.0);
+pub(crate) fn weights(rules: &[Rule], spots: &Spots) -> [Lanes; GroundLayers::MAX] {
+    let mut weights = [Lanes::ZERO; GroundLayers::MAX];
+    let mut left = Lanes::ONE;
     for (number, (weight, rule)) in weights.iter_mut().zip(rules).enumerate().rev() {
-        *weight = if number == 0 { left } else { left * rule.opacity(spot, number) };
+        *weight = if number == 0 { left } else { left * rule.opacity(spots, number) };
         left -= *weight;
     }
     weights

@@ -20,6 +20,7 @@ mod field;
 mod foliage;
 mod lamps;
 mod layers;
+mod measures;
 mod painter;
 mod placed;
 mod scenery;

@@ -4,18 +4,15 @@ use std::sync::Arc;
 
 use nalgebra::Vector3;
 use upland_heightfield::Tile;
-use upland_mesh::{Image, NormalPainter, Painter};
-use upland_scene::GroundLayers;
-use upland_world::{Noise, Sampling, World};
+use upland_mesh::{Image, Painter};
+use upland_scene::{GroundLayers, GroundPaint, GroundTexel};
+use upland_world::World;
 
-use crate::layers::{Rule, Spot, weights};
-use crate::sunlight::{Hollows, Shadows};
+use crate::layers::{LANES, Lanes, Rule, Spots, clamped, weights};
+use crate::measures::{Measures, lanes};
 use crate::{Error, art};
 
-/// Metres between the largest features of the two noises that shape layers' edges.
-const NOISE_SCALES: [f64; 2] = [70.0, 190.0];
-
-/// Makes the four images that [`GroundLayers`] describes.
+/// Makes a [`GroundPaint`] for each tile.
 pub(crate) struct GroundPainter {
     world: World,
     rules: Vec<Rule>,
@@ -38,94 +35,75 @@ impl GroundPainter {
         })
     }
 
+    /// Each layer's share of the samples from `first` on: by the rules, and then by what is painted over them.
+    #[inline]
+    fn weights(&self, measures: &Measures, spots: &Spots, first: usize) -> [Lanes; GroundLayers::MAX] {
+        let natural = weights(&self.rules, spots);
+        if measures.painted.is_empty() {
+            return natural;
+        }
+        let painted = lanes(&measures.painted, first);
+        let by_spot: [_; LANES] =
+            std::array::from_fn(|lane| painted[lane].over(natural.map(|layer| layer.as_array()[lane])));
+        std::array::from_fn(|layer| by_spot.map(|weights| weights[layer]).into())
+    }
+
     /// The layers' mean colour, varied as real ground is: drier on rises, and mottled.
-    fn color(&self, weights: &[f32; 8], spot: &Spot, grain: f32) -> Vector3<f32> {
-        let mean: Vector3<f32> =
-            self.ground.layers.iter().zip(weights).map(|(layer, weight)| Vector3::from(layer.mean()) * *weight).sum();
-        let relief: f32 = self.ground.layers.iter().zip(weights).map(|(layer, weight)| layer.relief * weight).sum();
-        let greenness = ((mean.y - mean.z) * 6.0).clamp(0.0, 1.0);
-        let dryness = (spot.noise[1] * 0.9 + spot.noise[0] * 0.35 - spot.hollow * 0.6).clamp(-0.7, 1.0) * greenness;
-        let tint = Vector3::repeat(1.0) + Vector3::new(0.26, 0.07, 0.08) * dryness;
-        mean.component_mul(&tint)
-            * (1.0 + spot.noise[0] * (0.05 + 0.2 * relief) - spot.hollow * 0.3 * relief
-                + grain * (0.03 + 0.14 * relief))
+    #[inline]
+    fn color(&self, weights: &[Lanes], spots: &Spots, grain: Lanes) -> [Lanes; 3] {
+        let [mut red, mut green, mut blue, mut relief] = [Lanes::ZERO; 4];
+        for (layer, &weight) in self.ground.layers.iter().zip(weights) {
+            red += weight * layer.mean()[0];
+            green += weight * layer.mean()[1];
+            blue += weight * layer.mean()[2];
+            relief += weight * layer.relief;
+        }
+        let greenness = clamped((green - blue) * 6.0, 0.0, 1.0);
+        let dryness = clamped(spots.noise[1] * 0.9 + spots.noise[0] * 0.35 - spots.hollow * 0.6, -0.7, 1.0) * greenness;
+        let mottle =
+            1.0 + spots.noise[0] * (0.05 + 0.2 * relief) - spots.hollow * 0.3 * relief + grain * (0.03 + 0.14 * relief);
+        [red * (1.0 + 0.26 * dryness), green * (1.0 + 0.07 * dryness), blue * (1.0 + 0.08 * dryness)]
+            .map(|part| part * mottle)
     }
 }
 
 impl Painter for GroundPainter {
     fn paint(&self, tile: &Tile) -> Result<Vec<Image>, upland_heightfield::Error> {
-        let (terrain, level, size) =
-            (self.world.terrain(), tile.key().level, tile.cells().map(|cells| cells as usize + 1));
-        let (shadows, hollows) =
-            (Shadows::over(terrain, self.sun, level, tile.area())?, Hollows::over(terrain, level, tile.area())?);
-        let mut normals = Vec::with_capacity(size[0] * size[1]);
-        NormalPainter::normals(tile, |normal| normals.push(normal));
-        let heights: Vec<f32> = (0..size[1] as i32)
-            .flat_map(|row| (0..size[0] as i32).map(move |column| tile.sample(column, row)))
-            .collect();
-        let steepness: Vec<f32> = normals.iter().map(|normal| normal.xz().norm() / normal.y).collect();
-        let (spacing, extent) =
-            (tile.layout().cell_size().map(|cell| cell * f64::from(1u32 << level)), tile.layout().extent());
-        let sampling = Sampling { first: tile.area().min, spacing, size, heights: &heights, steepness: &steepness };
-        let cover = self.world.tree_cover(&sampling);
-        let painted = self.world.painted_layers(&sampling);
-
-        let noise = Noise::new(self.world.settings().seed).variant(1000);
-        let noises = [0, 1].map(|which| {
-            (
-                noise.variant(which as u32),
-                NOISE_SCALES[which].recip(),
-                (NOISE_SCALES[which] / spacing[0]).log2().clamp(1.0, 4.0) as u32,
-            )
-        });
-        let color_map = self
-            .color_map
-            .iter()
-            .find(|image| f64::from(image.width()) <= 1.5 * extent[0] / spacing[0])
-            .or(self.color_map.last());
+        let measures = Measures::of(&self.world, tile, self.sun)?;
+        let Measures { size, spacing, .. } = measures;
+        let widest = 1.5 * tile.layout().extent()[0] / spacing[0];
+        let color_map =
+            self.color_map.iter().find(|image| f64::from(image.width()) <= widest).or(self.color_map.last());
         // Where a pixel is about a tree wide, woods get a grain of light and dark crowns.
         let crowns = ((spacing[0] - 2.0) / 4.0).clamp(0.0, 1.0).min(16.0 / spacing[0]) as f32;
-        let water = self.world.water_level().map_or(f32::MIN, |level| level as f32);
-        let byte = |share: f32| (share * 255.0 + 0.5) as u8;
-        let mut images = [(); 4].map(|()| Vec::with_capacity(normals.len()));
-        for (at, [x, z]) in sampling.points().enumerate() {
-            let (normal, steepness) = (normals[at], steepness[at]);
-            let spot = Spot {
-                height: heights[at],
-                // Within a third of a degree of the arctangent, and much cheaper.
-                degrees: if steepness < 1.0 {
-                    steepness * (60.64 - 15.64 * steepness)
-                } else {
-                    90.0 - (60.64 - 15.64 / steepness) / steepness
-                },
-                hollow: (hollows.at(x, z) * 3.0).clamp(-1.0, 1.0),
-                tree_cover: cover[at],
-                noise: noises.map(|(noise, scale, octaves)| noise.layered(x * scale, z * scale, octaves)),
-                uv: [(x / extent[0]) as f32, (z / extent[1]) as f32],
-            };
-            let (weights, grain) = (
-                weights(&self.rules, &spot),
-                noise.draws([(x / spacing[0] + 0.5) as i64, (z / spacing[1] + 0.5) as i64])[0] * 2.0 - 1.0,
-            );
-            let weights = painted.get(at).map_or(weights, |painted| painted.over(weights));
-            let mut color = self.color(&weights, &spot, grain) * (1.0 + 0.55 * grain * crowns * cover[at]);
-            if let Some([red, green, blue, alpha]) = color_map.map(|image| image.sample(spot.uv)) {
-                color = color.lerp(&Vector3::new(red, green, blue), alpha);
+        let sea = self.world.water_level().map_or(-1e9, |level| level as f32);
+        let per_spacing = spacing[0].max(spacing[1]).recip() as f32;
+
+        let mut paint = GroundPaint::new(size.map(|side| side as u32));
+        let count = measures.heights.len();
+        for first in (0..count).step_by(LANES) {
+            let spots = measures.spots(first);
+            let weights = self.weights(&measures, &spots, first);
+            let grain = Lanes::from(lanes(&measures.grain, first));
+            let dapple = 1.0 + 0.55 * crowns * grain * spots.tree_cover;
+            let color = self.color(&weights, &spots, grain).map(|part| (part * dapple).to_array());
+            let sky = ((1.0 - 0.5 * clamped(spots.hollow, 0.0, 1.0)) * (1.0 - 0.15 * spots.tree_cover)).to_array();
+            let weights = weights.map(Lanes::to_array);
+            for (lane, at) in (0..LANES).zip(first..count) {
+                let mut texel = GroundTexel::default();
+                texel.color = [color[0][lane], color[1][lane], color[2][lane]];
+                if let Some([red, green, blue, alpha]) = color_map.map(|image| image.sample(spots.uv[lane])) {
+                    texel.color = Vector3::from(texel.color).lerp(&Vector3::new(red, green, blue), alpha).into();
+                }
+                texel.sky = sky[lane];
+                texel.normal = [measures.normals[at].x, measures.normals[at].z];
+                texel.sun = measures.sun[at];
+                texel.tree_cover = spots.tree_cover.as_array()[lane];
+                texel.water_depth = (sea - measures.heights[at]) * per_spacing;
+                texel.weights = std::array::from_fn(|layer| weights[layer][lane]);
+                paint.push(texel);
             }
-            let sky = (1.0 - 0.5 * spot.hollow.max(0.0)) * (1.0 - 0.15 * cover[at]);
-            images[0].push([color.x, color.y, color.z, sky].map(byte));
-            images[1].push(
-                [normal.x * 0.5 + 0.5, normal.z * 0.5 + 0.5, shadows.sun_at(x, heights[at], z), cover[at]].map(byte),
-            );
-            let wet = (water - heights[at]) / spacing[0].max(spacing[1]) as f32;
-            images[2].push([0.5 + 0.5 * wet, weights[1], weights[2], weights[3]].map(byte));
-            images[3].push([4, 5, 6, 7].map(|layer| byte(weights[layer])));
         }
-        images
-            .into_iter()
-            .map(|pixels| {
-                Image::new(size[0] as u32, size[1] as u32, pixels).map_err(upland_heightfield::Error::from_source)
-            })
-            .collect()
+        paint.into_images().map_err(upland_heightfield::Error::from_source)
     }
 }

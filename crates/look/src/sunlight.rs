@@ -39,13 +39,13 @@ impl Shadows {
             for count in nearest..=STEPS {
                 let [x, z] = [0, 1].map(|axis| margins[0][axis] as f64 + step[axis] * count as f64);
                 let (s, t, drop) = (x.fract() as f32, z.fract() as f32, (stride * count as f64 * climb) as f32);
+                let shares = [(1.0 - s) * (1.0 - t), s * (1.0 - t), (1.0 - s) * t, s * t];
                 for (row, line) in ceiling.values.chunks_mut(ceiling.size[0]).enumerate() {
-                    let [north, south] =
-                        [0, 1].map(|next| heights.row(row + z as usize + next)[x as usize..].windows(2));
-                    for ((top, north), south) in line.iter_mut().zip(north).zip(south) {
-                        let height = (north[0] + (north[1] - north[0]) * s) * (1.0 - t)
-                            + (south[0] + (south[1] - south[0]) * s) * t
-                            - drop;
+                    let [a, b, c, d] = [[0, 0], [1, 0], [0, 1], [1, 1]]
+                        .map(|[east, south]| &heights.row(row + z as usize + south)[x as usize + east..][..line.len()]);
+                    for (at, top) in line.iter_mut().enumerate() {
+                        let height =
+                            a[at] * shares[0] + b[at] * shares[1] + c[at] * shares[2] + d[at] * shares[3] - drop;
                         *top = if height > *top { height } else { *top };
                     }
                 }
@@ -58,10 +58,27 @@ impl Shadows {
     /// The share of the sun that reaches a point.
     #[inline]
     pub(crate) fn sun_at(&self, x: f64, y: f32, z: f64) -> f32 {
-        let clearance = self.0.iter().map(|(ceiling, fade)| (y - ceiling.at(x, z)) / fade).fold(1.0, f32::min);
-        let share = (clearance * 0.5 + 0.6).clamp(0.0, 1.0);
-        share * share * (3.0 - 2.0 * share)
+        sun_with(self.0.iter().map(|(ceiling, fade)| (y - ceiling.at(x, z)) / fade).fold(1.0, f32::min))
     }
+
+    /// The same at every point of a grid.
+    pub(crate) fn sun_over(&self, axes: &[Vec<f64>; 2], heights: &[f32]) -> Vec<f32> {
+        let mut clearances = vec![1.0; heights.len()];
+        for (ceiling, fade) in &self.0 {
+            for ((least, ceiling), height) in clearances.iter_mut().zip(ceiling.resampled(axes)).zip(heights) {
+                let clearance = (height - ceiling) / fade;
+                *least = if clearance < *least { clearance } else { *least };
+            }
+        }
+        clearances.into_iter().map(sun_with).collect()
+    }
+}
+
+/// For a point that is so many widths of the fade above a shadow's edge.
+#[inline]
+fn sun_with(clearance: f32) -> f32 {
+    let share = (clearance * 0.5 + 0.6).clamp(0.0, 1.0);
+    share * share * (3.0 - 2.0 * share)
 }
 
 /// How far the ground round each sample rises above it, for its distance. Ridges are negative.
@@ -79,11 +96,10 @@ impl Hollows {
             );
             for (row, line) in depths.values.chunks_mut(depths.size[0]).enumerate() {
                 let ring = [(0, 3), (6, 3), (3, 0), (3, 6), (1, 1), (5, 1), (1, 5), (5, 5)]
-                    .map(|(x, z)| &heights.row(row + z)[x..]);
+                    .map(|(x, z)| &heights.row(row + z)[x..][..line.len()]);
+                let middle = &heights.row(row + RING)[RING..][..line.len()];
                 for (column, depth) in line.iter_mut().enumerate() {
-                    *depth = (ring.iter().map(|line| line[column]).sum::<f32>() / 8.0
-                        - heights.row(row + RING)[column + RING])
-                        / metres;
+                    *depth = (ring.iter().map(|line| line[column]).sum::<f32>() / 8.0 - middle[column]) / metres;
                 }
             }
             Ok::<_, Error>(depths)
@@ -91,8 +107,9 @@ impl Hollows {
         Ok(Self([small?, large?]))
     }
 
-    #[inline]
-    pub(crate) fn at(&self, x: f64, z: f64) -> f32 {
-        self.0[0].at(x, z) + self.0[1].at(x, z)
+    /// At every point of a grid: from −1 on ridges to 1 in hollows.
+    pub(crate) fn resampled(&self, axes: &[Vec<f64>; 2]) -> Vec<f32> {
+        let [small, large] = self.0.each_ref().map(|depths| depths.resampled(axes));
+        small.into_iter().zip(large).map(|(small, large)| ((small + large) * 3.0).clamp(-1.0, 1.0)).collect()
     }
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use nalgebra::Vector3;
 use upland_heightfield::{Tile, TileKey};
 use upland_mesh::Painter;
+use upland_scene::GroundPaint;
 use upland_world::World;
 use upland_world::features::Paving;
 
@@ -79,7 +80,12 @@ impl Surfaces {
             let rest = [a, b, c, d, e, f, g].into_iter().fold(u8::MAX, u8::saturating_sub);
             (0..).zip([rest, a, b, c, d, e, f, g]).max_by_key(|&(_, weight)| weight).map_or(0, |(layer, _)| layer)
         };
-        Ok(images[2].pixels().iter().zip(images[3].pixels()).map(strongest).collect())
+        Ok(images[GroundPaint::WEIGHTS]
+            .pixels()
+            .iter()
+            .zip(images[GroundPaint::MORE_WEIGHTS].pixels())
+            .map(strongest)
+            .collect())
     }
 }
 
