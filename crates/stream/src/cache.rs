@@ -21,6 +21,7 @@ pub trait Footprint {
 enum Entry<V, E> {
     Queued {
         polled: Instant,
+        rank: f32,
     },
     Loading,
     /// `unclaimed` keeps a polled value until its caller has had the chance to take it.
@@ -110,7 +111,8 @@ where
     }
 
     /// The value if it is there. If not, the job that `prepare` makes is queued, lowest `rank`
-    /// first. A request that is not repeated within a second is dropped.
+    /// first. A request that is not repeated within a second is dropped, and one that is repeated at under
+    /// half its rank moves up.
     pub fn poll<Job>(&self, key: K, rank: f32, prepare: impl FnOnce() -> Job) -> Poll<Result<Arc<V>, E>>
     where
         Job: FnOnce() -> Result<Arc<V>, E> + Send + 'static,
@@ -119,21 +121,24 @@ where
         if let Some(outcome) = state.take_outcome(key) {
             return Poll::Ready(outcome);
         }
-        if matches!(state.entries.get(&key), Some(Entry::Loading)) {
-            return Poll::Pending;
-        }
-        let earlier = state.entries.insert(key, Entry::Queued { polled: Instant::now() });
-        drop(state);
-        if !matches!(earlier, Some(Entry::Queued { .. })) {
-            let (cache, job) = (self.clone(), prepare());
-            workers::spawn(rank, move || cache.run_queued(key, job));
+        match state.entries.get_mut(&key) {
+            Some(Entry::Loading) => {}
+            Some(Entry::Queued { polled, rank: queued_at }) if rank >= *queued_at / 2.0 => *polled = Instant::now(),
+            // Of two jobs for one key, the later to run finds nothing to do.
+            _ => {
+                state.entries.insert(key, Entry::Queued { polled: Instant::now(), rank });
+                drop(state);
+                let cache = self.clone();
+                let job = prepare();
+                workers::spawn(rank, move || cache.run_queued(key, job));
+            }
         }
         Poll::Pending
     }
 
     fn run_queued(&self, key: K, job: impl FnOnce() -> Result<Arc<V>, E>) {
         let mut state = self.lock();
-        let Some(Entry::Queued { polled }) = state.entries.get(&key) else { return };
+        let Some(Entry::Queued { polled, .. }) = state.entries.get(&key) else { return };
         if polled.elapsed() > PATIENCE {
             state.entries.remove(&key);
         } else {
@@ -294,6 +299,27 @@ mod tests {
             });
             thread::yield_now();
         }
+    }
+
+    #[test]
+    fn a_request_is_queued_again_only_when_it_becomes_much_more_urgent() {
+        let cache = Blocks::new(100);
+        let gate = Arc::new(Mutex::new(()));
+        let shut = gate.lock().unwrap();
+        // These keep every worker from the request under test.
+        for key in 1..=workers::MAX_THREADS as u32 {
+            let gate = Arc::clone(&gate);
+            let _ = cache.poll(key, -1.0, || move || gate.lock().map_or(Err("poisoned"), |_| block(1)));
+        }
+        let mut queued_at = Vec::new();
+        for rank in [100.0, 100.0, 60.0, 40.0, 30.0, 900.0] {
+            let _ = cache.poll(0, rank, || {
+                queued_at.push(rank);
+                || block(1)
+            });
+        }
+        drop(shut);
+        assert_eq!(queued_at, [100.0, 40.0]);
     }
 
     #[test]

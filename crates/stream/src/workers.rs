@@ -8,7 +8,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Condvar, Mutex, Once, PoisonError};
 use std::thread;
 
-const MAX_THREADS: usize = 8;
+pub(crate) const MAX_THREADS: usize = 8;
 
 struct Job {
     rank: f32,
@@ -43,7 +43,8 @@ pub(crate) fn spawn(rank: f32, job: impl FnOnce() + Send + 'static) {
     static START: Once = Once::new();
     START.call_once(|| {
         let cores = thread::available_parallelism().map_or(2, usize::from);
-        for _ in 0..cores.clamp(2, MAX_THREADS) {
+        // One core is left to whoever asked, who is drawing or loading too.
+        for _ in 0..(cores - 1).clamp(1, MAX_THREADS) {
             // Without threads, `Cache::get` still loads on the caller's.
             let _ = thread::Builder::new().name("upland-loader".into()).spawn(work);
         }
