@@ -25,6 +25,7 @@ mod gamepad;
 mod interface;
 mod keyboard;
 mod loader;
+mod lookahead;
 mod map;
 mod mouse;
 mod painter;

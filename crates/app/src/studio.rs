@@ -9,11 +9,18 @@ use upland_scene::{Camera, NodeId, Scene};
 use upland_world::World;
 use upland_world::settings::{Look, Quality};
 
+use crate::lookahead::Lookahead;
 use crate::{Error, Pose, window};
 
 /// Frames between looks just beyond the view, and all round it.
-const MARGIN_INTERVAL: u64 = 4;
+const MARGIN_INTERVAL: u64 = 8;
 const ALL_ROUND_INTERVAL: u64 = 32;
+
+/// Metres a second. A faster camera will not stop to look round, so only what is ahead of it is loaded.
+const SLOW: f64 = 10.0;
+
+/// Seconds ahead of the camera that are loaded for, by turns.
+const LEADS: [f64; 2] = [0.25, 0.9];
 
 /// A renderer that needs no window: from EGL, or else from a hidden window.
 ///
@@ -53,6 +60,7 @@ pub struct Studio {
     pub renderer: Renderer,
     scenery: Scenery,
     camera: NodeId,
+    lookahead: Lookahead,
     frames: u64,
 }
 
@@ -62,7 +70,7 @@ impl Studio {
         let (mut scene, style) = (Scene::new(), settle(Style::of(world), &mut renderer)?);
         let scenery = Scenery::new(&mut scene, world, style)?;
         let camera = scene.add(scene.root(), lens(world))?;
-        Ok(Self { scene, renderer, scenery, camera, frames: 0 })
+        Ok(Self { scene, renderer, scenery, camera, lookahead: Lookahead::default(), frames: 0 })
     }
 
     /// The camera's node.
@@ -109,11 +117,8 @@ impl Studio {
         let (selecting, is_complete) = (began.elapsed(), frame.is_complete());
         let statistics = self.renderer.draw(&frame)?;
         let submitting = began.elapsed() - selecting;
-        self.frames += 1;
-        if loading == Loading::Stream && self.frames.is_multiple_of(MARGIN_INTERVAL) {
-            self.prepare(loading)?;
-        } else if loading == Loading::Stream && self.frames % ALL_ROUND_INTERVAL == 1 && is_complete {
-            self.scene.prepare(self.camera, size, Surroundings::AllRound, loading)?;
+        if loading == Loading::Stream {
+            self.load_ahead(began, is_complete)?;
         }
         Ok(FrameReport {
             triangles: statistics.triangles,
@@ -122,6 +127,27 @@ impl Studio {
             submitting,
             is_complete,
         })
+    }
+
+    /// Sets the workers going, while the driver draws: first on where the camera is going, and then on what lies round it.
+    fn load_ahead(&mut self, now: Instant, is_complete: bool) -> Result<(), Error> {
+        let size = self.renderer.size();
+        let camera = self.scene.node(self.camera)?.transform;
+        self.lookahead.follow(now, camera);
+        self.frames += 1;
+        let is_slow = self.lookahead.speed() < SLOW;
+        if self.frames.is_multiple_of(2) {
+            let lead = LEADS[usize::from(self.frames.is_multiple_of(4))];
+            self.scene.node_mut(self.camera)?.transform = self.lookahead.after(camera, lead);
+            let outcome = self.scene.prepare(self.camera, size, Surroundings::Ahead, Loading::Stream);
+            self.scene.node_mut(self.camera)?.transform = camera;
+            outcome?;
+        } else if self.frames % ALL_ROUND_INTERVAL == 1 && is_slow && is_complete {
+            self.scene.prepare(self.camera, size, Surroundings::AllRound, Loading::Stream)?;
+        } else if self.frames % MARGIN_INTERVAL == 3 && is_slow && is_complete {
+            self.prepare(Loading::Stream)?;
+        }
+        Ok(())
     }
 
     /// Builds what a small move or turn from the last frame would need.

@@ -39,6 +39,8 @@ pub enum Surroundings {
     Margin,
     /// What turning right round would show.
     AllRound,
+    /// What the view itself would show, for one that the camera is about to reach. Hills hide things from it.
+    Ahead,
 }
 
 impl Surroundings {
@@ -47,6 +49,7 @@ impl Surroundings {
     pub(crate) fn plan(self, view: &View) -> (View, &'static [f64], f32) {
         match self {
             Self::Margin => (view.widened(1.25), &[0.88, 1.0, 1.1], 16.0),
+            Self::Ahead => (view.widened(1.2), &[1.0], 3.0),
             Self::AllRound => (view.widened(f64::INFINITY), &[1.0], 1000.0),
         }
     }

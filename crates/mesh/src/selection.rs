@@ -26,6 +26,10 @@ const TILE_SHARE: f64 = 0.45;
 /// A pixel of paint may span this many times the pixel error.
 const PAINT_BLUR: f64 = 1.5;
 
+/// Metres. Ground ahead is loaded if it would show from this much higher, since a small error in where the camera will
+/// be moves the skyline of near hills far.
+const AHEAD_LIFT: f64 = 40.0;
+
 /// Bytes, counting a renderer's copies, after which a streamed frame replaces no more patches.
 const REPLACED_PER_FRAME: usize = 8 << 20;
 
@@ -66,6 +70,11 @@ impl<'a> Selection<'a> {
         frame: &mut Frame,
     ) -> Result<(), Error> {
         let (view, scales, delay) = surroundings.plan(view);
+        if surroundings == Surroundings::Ahead {
+            frame.horizon.begin(&view.raised(AHEAD_LIFT));
+        } else {
+            frame.horizon.abandon();
+        }
         for &distance_scale in scales {
             let allowance = frame.requests.bytes() + lod.budget * 3 / 4;
             Selection { distance_scale, delay, allowance, ..Selection::new(lod, view, frame) }.visit_root()?;
@@ -99,14 +108,16 @@ impl<'a> Selection<'a> {
         if self.drawing == Some(Loading::Stream) {
             self.frame.root_paint = store.paint(requests, &root, 0.0)?.or(self.frame.root_paint.take());
         }
-        self.visit(&root, Square::WHOLE)
+        self.visit(&root, Square::WHOLE, None)
     }
 
-    fn visit(&mut self, outline: &Outline, square: Square) -> Result<(), Error> {
+    /// `painted` is the coarsest tile above whose paint is sharp enough here, if any is. Rough ground needs finer
+    /// tiles for its shape than for its colour.
+    fn visit(&mut self, outline: &Outline, square: Square, painted: Option<&Outline>) -> Result<(), Error> {
         let (tile, bounds, eye) = (&outline.tile, outline.bounds(square), self.view.eye);
         if (bounds.min.x..=bounds.max.x).contains(&eye.x) && (bounds.min.z..=bounds.max.z).contains(&eye.z) {
             let is_above = |height: f64| eye.y > height + f64::from(tile.bounds().error);
-            if tile.ground_at(eye.x, eye.z).is_some_and(|ground| is_above(ground.height)) && self.drawing.is_some() {
+            if tile.ground_at(eye.x, eye.z).is_some_and(|ground| is_above(ground.height)) {
                 self.frame.horizon.activate();
             }
         }
@@ -114,22 +125,23 @@ impl<'a> Selection<'a> {
             return Ok(());
         }
         let distance = bounds.distance_to(eye) * self.distance_scale;
-        let is_fine = self.is_fine_enough(outline, distance);
+        let painted = painted.or(self.is_sharp_enough(outline, distance).then_some(outline));
+        let is_fine = painted.is_some() && self.is_true_enough(outline, distance);
         if !is_fine && square.size < Square::WHOLE.size {
             let ([x, z], key) = (square.first.map(|at| at / square.size), tile.key());
             let child = TileKey { level: key.level - 1, x: 2 * key.x + x, z: 2 * key.z + z };
             let rank = self.rank(distance) / 2.0;
             return match self.lod.store.outline(&mut self.frame.requests, child, rank)? {
-                Some(child) => self.visit(&child, Square::WHOLE),
+                Some(child) => self.visit(&child, Square::WHOLE, painted),
                 None => self.stand_in(outline, square, None),
             };
         }
         let width = (bounds.max - bounds.min).xz().max();
         if is_fine && (square.size <= MIN_PATCH_CELLS || width <= distance * MAX_WIDTH) {
-            return self.draw_leaf(outline, square, distance);
+            return self.draw_leaf(outline, square, painted.unwrap_or(outline), distance);
         }
         let (drawn, missing) = (self.frame.patches.len(), self.frame.requests.missing());
-        outline.quarters_from(square, eye).try_for_each(|quarter| self.visit(outline, quarter))?;
+        outline.quarters_from(square, eye).try_for_each(|quarter| self.visit(outline, quarter, painted))?;
         // Until all its quarters are ready, the patch that was here looks better than they would.
         if self.drawing == Some(Loading::Stream)
             && self.frame.requests.missing() > missing
@@ -169,19 +181,20 @@ impl<'a> Selection<'a> {
         quarters.fold(known, |known, quarter| self.greatest_shift(outline, quarter, depth - 1, known))
     }
 
-    fn is_fine_enough(&self, outline: &Outline, distance: f64) -> bool {
-        let (tile, level) = (&outline.tile, outline.tile.key().level);
-        level == 0
-            || (distance > self.exact_range
-                && f64::from(tile.bounds().error) <= TILE_SHARE * distance * self.error_per_metre
-                && tile.layout().spacing(level) <= distance * self.blur_per_metre)
+    fn is_sharp_enough(&self, Outline { tile, .. }: &Outline, distance: f64) -> bool {
+        let level = tile.key().level;
+        level == 0 || (distance > self.exact_range && tile.layout().spacing(level) <= distance * self.blur_per_metre)
+    }
+
+    fn is_true_enough(&self, Outline { tile, .. }: &Outline, distance: f64) -> bool {
+        tile.key().level == 0 || f64::from(tile.bounds().error) <= TILE_SHARE * distance * self.error_per_metre
     }
 
     fn rank(&self, distance: f64) -> f32 {
         (distance as f32 + 10.0) * self.delay
     }
 
-    fn draw_leaf(&mut self, outline: &Outline, square: Square, distance: f64) -> Result<(), Error> {
+    fn draw_leaf(&mut self, outline: &Outline, square: Square, painted: &Outline, distance: f64) -> Result<(), Error> {
         if !self.shows_in_part(outline, square, 3) {
             return Ok(());
         }
@@ -189,7 +202,7 @@ impl<'a> Selection<'a> {
         let octave: Octave = (distance > self.exact_range).then(|| spare.log2().floor() as i32);
         let (store, rank) = (&self.lod.store, self.rank(distance));
         let mesh = store.mesh(&mut self.frame.requests, outline, square, octave, rank)?;
-        let paint = store.paint(&mut self.frame.requests, outline, rank)?;
+        let paint = store.paint(&mut self.frame.requests, painted, rank)?;
         if let (Some(Loading::Stream), Some(mesh), Some(paint)) = (self.drawing, &mesh, &paint)
             && let Some(before) = self.lod.drawn_before.get(&square.place(outline.tile.key()))
             && !self.may_replace(before, mesh, paint)

@@ -111,6 +111,11 @@ impl View {
         Self { sides: if factor.is_finite() { sides } else { Self::BLIND.sides }, ..self }
     }
 
+    /// From `metres` higher up.
+    pub(crate) fn raised(self, metres: f64) -> Self {
+        Self { eye: self.eye + Vector3::y() * metres, ..self }
+    }
+
     /// Pixels that an upright unit can span at a distance of 1, in the middle of the picture.
     pub(crate) fn pixels_per_unit(&self) -> f64 {
         self.focal * self.to_camera.column(1).norm() / self.scale

@@ -345,7 +345,7 @@ table! {
 impl View {
     /// The memory to keep, in bytes.
     pub fn budget(&self) -> usize {
-        (self.memory.unwrap_or(if self.look == Look::Rich { 320 } else { 88 }) as usize).saturating_mul(1 << 20)
+        (self.memory.unwrap_or(if self.look == Look::Rich { 416 } else { 88 }) as usize).saturating_mul(1 << 20)
     }
 }
 
