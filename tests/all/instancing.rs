@@ -1,7 +1,7 @@
 //! One model in many places.
 
 use upland_app::mesh::{Loading, Model, Part};
-use upland_app::nalgebra::Similarity3;
+use upland_app::nalgebra::{Matrix4, Similarity3};
 use upland_app::prelude::*;
 use upland_app::scene::InstancedModel;
 use upland_app::world::Noise;
@@ -40,6 +40,38 @@ fn instances_look_as_nodes_do_with_their_shadows() -> Outcome {
     studio.scene.add(studio.scene.root(), instanced)?;
     let change = difference(&nodes, &picture(&mut studio)?);
     assert!(change < 0.15 * difference(&nodes, &bare), "{change} of {}", difference(&nodes, &bare));
+    Ok(())
+}
+
+#[test]
+fn an_impostor_has_the_outline_colours_and_light_of_its_model_from_any_side() -> Outcome {
+    let colored = |geometry: Geometry, color| {
+        let vertices = geometry.vertices().iter().map(|vertex| vertex.with_color(color)).collect();
+        Geometry::new(vertices, geometry.triangles().to_vec()).map(Part::new)
+    };
+    let head = Geometry::ball(2.0).transformed(&Matrix4::new_translation(&Vector3::new(0.0, 3.0, 4.0)))?;
+    let model = Model::new(vec![
+        colored(Geometry::cuboid([3.0, 3.0, 9.0]), [220, 40, 40, 255])?,
+        colored(head, [40, 40, 220, 255])?,
+    ]);
+    for height in [12.0, 150.0] {
+        let mut studio = field()?;
+        studio.set_pose(Pose::new([256.0, height, 500.0], 0.0, -height / 200.0))?;
+        let bare = picture(&mut studio)?.resized(80, 45);
+        let [meshes, impostors] = [0.0, 48.0].map(|pixels| -> Outcome<_> {
+            let mut instanced = InstancedModel::new(&model);
+            instanced.impostor_pixels = pixels;
+            instanced.pixel_error = 0.1;
+            instanced.set_poses(poses(300));
+            let id = studio.scene.add(studio.scene.root(), instanced)?;
+            let triangles = studio.draw(Loading::Wait)?.triangles;
+            studio.scene.remove(id)?;
+            Ok((studio.renderer.read_picture()?.resized(80, 45), triangles))
+        });
+        let (meshes, impostors) = (meshes?, impostors?);
+        let share = difference(&meshes.0, &impostors.0) / difference(&meshes.0, &bare);
+        assert!(share < 0.3 && impostors.1 < meshes.1 / 2, "from {height} m: {share}, {} of {}", impostors.1, meshes.1);
+    }
     Ok(())
 }
 

@@ -17,6 +17,8 @@ use crate::lamps::lamp;
 pub(crate) struct Placed {
     parent: NodeId,
     has_lamps: bool,
+    /// What the distance at which models become impostors is multiplied by.
+    reach: f32,
     /// The world's revision that the nodes show.
     revision: u64,
     /// In the order of each model's first use.
@@ -35,10 +37,11 @@ struct Group {
 
 impl Placed {
     /// Nothing yet. Its nodes will go under `parent`.
-    pub(crate) fn new(parent: NodeId, has_lamps: bool) -> Self {
+    pub(crate) fn new(parent: NodeId, has_lamps: bool, reach: f32) -> Self {
         Self {
             parent,
             has_lamps,
+            reach,
             revision: 0,
             groups: Vec::new(),
             group_of_model: HashMap::new(),
@@ -78,7 +81,8 @@ impl Placed {
 
         let mut unseen: Vec<&mut Group> = self.groups.iter_mut().filter(|group| group.node.is_none()).collect();
         let models: Vec<InstancedModel> = unseen.par_iter().map(|group| InstancedModel::new(&group.model)).collect();
-        for (group, model) in unseen.iter_mut().zip(models) {
+        for (group, mut model) in unseen.iter_mut().zip(models) {
+            model.impostor_pixels /= self.reach;
             group.node = Some(scene.add(self.parent, model)?);
         }
         for group in stale.into_iter().map(|at| &self.groups[at]) {

@@ -59,7 +59,7 @@ impl Scenery {
         let landscape = scene.add(node, landscape)?;
         forests.into_iter().try_for_each(|forest| scene.add(node, forest).map(drop))?;
         scene.add(node, structures)?;
-        let mut placed = Placed::new(node, daylight.is_some());
+        let mut placed = Placed::new(node, daylight.is_some(), style.reach());
         placed.follow(scene, world).inspect_err(|_| _ = scene.remove(node))?;
         let towards_sun = UnitQuaternion::face_towards(&PLAIN_SUN, &Vector3::y());
         scene.add(node, Light::new(LightKind::Ambient, [PLAIN_AMBIENT; 3]))?;

@@ -9,7 +9,7 @@ use crate::forest::fades;
 use crate::graph::Entry;
 use crate::listing::Listed;
 use crate::shadow::cascades;
-use crate::{Appearance, Camera, Content, Form, Landscape, Light, Mesh, ModelInstance, NodeId, Scene};
+use crate::{Appearance, Camera, Content, Form, ImpostorViews, Landscape, Light, Mesh, ModelInstance, NodeId, Scene};
 
 /// A light that is on.
 #[derive(Clone, Copy, Debug)]
@@ -73,8 +73,10 @@ pub struct Instances<'a> {
     pub mesh: &'a Mesh,
     /// Which level of detail this is, from 0 for the finest.
     pub level: usize,
-    /// If each is to be one point, at the mesh's only vertex and of its colour: the point's width at a scale of 1.
-    pub point_width: Option<f32>,
+    /// How the mesh is set up.
+    pub shape: InstanceShape,
+    /// From the eye to the nearest of them, in the node's units.
+    pub nearest: f64,
     /// Roughly nearest first, or exactly farthest first if the model blends.
     pub instances: &'a [ModelInstance],
     /// Changes only when the instances do. No two batches share one.
@@ -83,6 +85,21 @@ pub struct Instances<'a> {
     pub origin: Point3<f64>,
     /// The box round them all, in the node's space.
     pub bounds: Bounds,
+}
+
+/// How the mesh of some [`Instances`] is set up for each.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum InstanceShape {
+    /// As it is.
+    Mesh,
+    /// It is a square from −1 to 1, to be stretched over whichever of these views is nearest the eye's, and show it.
+    Impostor(ImpostorViews),
+    /// As one point, at the mesh's only vertex.
+    Point {
+        /// At a scale of 1.
+        width: f32,
+    },
 }
 
 /// One mesh of a forest's tier, and the trees to draw it for.

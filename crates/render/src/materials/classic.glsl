@@ -6,7 +6,7 @@ VARYING vec2 v_uv;
 void main() {
     PlacedVertex placed = place_vertex();
     v_position = placed.position;
-    v_uv = uv;
+    v_uv = placed.uv;
     v_color = color * u_color;
 #if LIT_BY_NODES
     v_color.rgb = min(v_color.rgb * node_light(placed.position, normalize(placed.normal)), 1.0);

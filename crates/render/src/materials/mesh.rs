@@ -2,7 +2,7 @@
 
 use nalgebra::{Matrix3, Matrix4, Point3};
 use upland_mesh::Bounds;
-use upland_scene::{Drawable, Item};
+use upland_scene::{Drawable, InstanceShape, Item};
 
 use super::appearance::AppearancePart;
 use super::state;
@@ -29,12 +29,15 @@ part! {
         features {
             instanced: bool,
             as_point: bool,
+            as_impostor: bool,
         }
         uniforms PerItem {
             model: Matrix4<f32>,
             normals: Matrix3<f32>,
-            point_position: [f32; 3],
-            point_width: f32,
+            /// Of a point or an impostor, in the model's space.
+            middle: [f32; 3],
+            radius: f32,
+            half_height: f32,
         }
     }
 }
@@ -51,6 +54,13 @@ pub(super) fn bounds(item: &Item) -> Option<Bounds> {
         _ => return None,
     };
     Some(own.transformed(item.to_world))
+}
+
+/// Metres within which none of it lies. For a true mesh that is taken as 0, so that it keeps one program.
+pub(super) fn least_distance(item: &Item) -> f64 {
+    let Drawable::Instances(instances) = &item.drawable else { return 0.0 };
+    let is_far = instances.shape != InstanceShape::Mesh;
+    if is_far { instances.nearest * item.to_world.column(1).norm() } else { 0.0 }
 }
 
 pub(super) fn normal_matrix(item: &Item) -> Matrix3<f32> {
@@ -74,15 +84,22 @@ pub(super) fn draw(pass: &mut Pass, item: &Item, lighting: &Lighting, material: 
             let geometry = &batch.mesh.geometry;
             placement.instanced = true;
             placement.model = pass.view.model(item.to_world, batch.origin);
-            let shape = match batch.point_width.zip(geometry.vertices().first()) {
-                Some((width, vertex)) => {
+            let shape = match (batch.shape, geometry.vertices().first()) {
+                (InstanceShape::Point { width }, Some(vertex)) => {
                     placement.as_point = true;
-                    placement.point_position = vertex.position;
-                    placement.point_width = width;
+                    placement.middle = vertex.position;
+                    placement.radius = width / 2.0;
                     Shape::Point
                 }
-                None if geometry.triangles().is_empty() => return Ok(()),
-                None => Shape::Mesh(geometry),
+                (InstanceShape::Impostor(views), _) => {
+                    placement.as_impostor = true;
+                    placement.middle = views.middle;
+                    placement.radius = views.radius;
+                    placement.half_height = views.half_height;
+                    Shape::Mesh(geometry)
+                }
+                _ if geometry.triangles().is_empty() => return Ok(()),
+                _ => Shape::Mesh(geometry),
             };
             let slot = Slot { node: item.node, level: batch.level, cascade: pass.cascade };
             let instances: &[Instance] = bytemuck::cast_slice(batch.instances);

@@ -13,7 +13,7 @@ void main() {
     v_normal = placed.normal;
     v_position = placed.position;
     v_local = placed.local;
-    v_uv = uv;
+    v_uv = placed.uv;
     v_second_uv = second_uv;
 }
 #endif

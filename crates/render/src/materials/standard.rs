@@ -80,7 +80,7 @@ impl Material for Standard {
         let bounds = mesh::bounds(item);
         let nodes = NodeLights::of(pass, item);
         let lighting = Lighting::of(pass, item, nodes.as_ref())
-            .with_shadows(0.0)
+            .with_shadows(mesh::least_distance(item))
             .with_lamps(item.scope, bounds.as_ref())
             .with_sea(bounds.as_ref());
         let mut standard = StandardPart::new(pass.gpu, appearance.pbr.as_deref(), appearance.custom.is_some())?;

@@ -66,6 +66,10 @@ impl Hierarchy {
         Some(self.nodes.len() - 1)
     }
 
+    pub(super) fn len(&self) -> usize {
+        self.instances.len()
+    }
+
     pub(super) fn bounds(&self) -> Option<Bounds> {
         self.nodes.last().map(|root| root.bounds)
     }

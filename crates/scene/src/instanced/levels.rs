@@ -1,5 +1,7 @@
 //! A model's levels of detail, by meshoptimizer's quadric simplification, and the point that it ends as.
 
+use std::sync::OnceLock;
+
 use nalgebra::{Vector3, Vector4};
 use optimesh::simplifier::{
     Attributes, SIMPLIFY_ERROR_ABSOLUTE, SIMPLIFY_PERMISSIVE, SIMPLIFY_PRUNE, SimplifyTarget, VertexData,
@@ -7,7 +9,8 @@ use optimesh::simplifier::{
 };
 use upland_mesh::{Bounds, Geometry, Vertex};
 
-use crate::{Appearance, Culling, Mesh};
+use super::impostor::{ImpostorViews, impostor};
+use crate::{Appearance, Culling, InstanceShape, Mesh};
 
 /// The error of each level that is tried, as a share of the model's width.
 const ERRORS: [f32; 6] = [1.0 / 512.0, 1.0 / 128.0, 1.0 / 48.0, 1.0 / 20.0, 1.0 / 10.0, 1.0 / 5.0];
@@ -25,6 +28,10 @@ const COLOR_WEIGHT: f32 = 0.2;
 /// Levels with a smaller error than this share of the width are seen closely, so their shading counts for more.
 const CLOSE_ERROR: f32 = 1.0 / 48.0;
 
+/// An impostor is drawn from a level with at most this error, if that has more than a few triangles.
+const IMPOSTOR_ERROR: f32 = 1.0 / 100.0;
+const FEW_TRIANGLES: usize = 24;
+
 /// The share of its box's outline that a model fills, on the whole.
 const FILLED: f64 = 0.6;
 
@@ -39,9 +46,11 @@ pub(super) struct Level {
 pub(super) struct Levels {
     /// Finest first. The first is the model itself.
     pub(super) meshes: Vec<Level>,
-    /// The level after those.
+    /// The level after those, once it is asked for.
+    impostor: OnceLock<Option<(Mesh, ImpostorViews)>>,
+    /// The last level.
     point: Vec<Mesh>,
-    pub(super) point_width: f32,
+    point_width: f32,
     pub(super) bounds: Option<Bounds>,
     /// The longest side of its box.
     pub(super) width: f32,
@@ -65,7 +74,7 @@ impl Levels {
         // By Cauchy's formula, a convex body's mean outline is a quarter of its surface.
         let outline = (size.x * size.y + size.y * size.z + size.z * size.x) / 2.0;
         let point = bounds.and_then(|bounds| point(&colored, bounds)).into_iter().collect();
-        Self { meshes, point, point_width: (outline * FILLED).sqrt() as f32, bounds, width }
+        Self { meshes, impostor: OnceLock::new(), point, point_width: (outline * FILLED).sqrt() as f32, bounds, width }
     }
 
     /// The simplest level that strays by at most `error`.
@@ -74,8 +83,34 @@ impl Levels {
         self.meshes.iter().rposition(|level| level.error <= error).unwrap_or(0)
     }
 
-    pub(super) fn meshes_of(&self, level: usize) -> &[Mesh] {
-        self.meshes.get(level).map_or(&self.point, |level| &level.meshes)
+    /// Draws the impostor's pictures, unless that is done or the model is as cheap as they would be.
+    pub(super) fn make_impostor(&self) {
+        self.impostor.get_or_init(|| {
+            let source = &self.meshes[self.coarsest_within(self.width * IMPOSTOR_ERROR)].meshes;
+            impostor(source, self.bounds.filter(|_| triangles(source) > FEW_TRIANGLES)?)
+        });
+    }
+
+    fn impostor(&self) -> Option<&(Mesh, ImpostorViews)> {
+        self.impostor.get()?.as_ref()
+    }
+
+    pub(super) fn impostor_level(&self) -> Option<usize> {
+        self.impostor().map(|_| self.meshes.len())
+    }
+
+    pub(super) fn point_level(&self) -> usize {
+        self.meshes.len() + 1
+    }
+
+    pub(super) fn level(&self, level: usize) -> (&[Mesh], InstanceShape) {
+        match (self.meshes.get(level), self.impostor()) {
+            (Some(level), _) => (&level.meshes, InstanceShape::Mesh),
+            (None, Some((square, views))) if level < self.point_level() => {
+                (std::slice::from_ref(square), InstanceShape::Impostor(*views))
+            }
+            _ => (&self.point, InstanceShape::Point { width: self.point_width }),
+        }
     }
 }
 
@@ -83,7 +118,7 @@ fn triangles(meshes: &[Mesh]) -> usize {
     meshes.iter().map(|mesh| mesh.geometry.triangles().len()).sum()
 }
 
-fn color_at(mesh: &Mesh, vertex: &Vertex) -> Vector4<f32> {
+pub(super) fn color_at(mesh: &Mesh, vertex: &Vertex) -> Vector4<f32> {
     let own = Vector4::from(vertex.color).cast::<f32>() / 255.0;
     let texel = mesh.appearance.texture.as_ref().map(|texture| texture.image.sample(texture.wrapped(vertex.uv)));
     texel.map_or(own, |texel| own.component_mul(&Vector4::from(texel)))

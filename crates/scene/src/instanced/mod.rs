@@ -1,6 +1,8 @@
-//! One model in many places: `hierarchy` finds those in view, and `levels` makes the simpler meshes for far ones.
+//! One model in many places: `hierarchy` finds those in view, `levels` makes the simpler meshes for far ones, and
+//! `impostor` the pictures for those farther still.
 
 mod hierarchy;
+mod impostor;
 mod levels;
 
 use std::sync::Arc;
@@ -12,6 +14,7 @@ use upland_heightfield::Ray;
 use upland_mesh::{Bounds, Horizon, Model, View};
 
 use self::hierarchy::{Hierarchy, Placed};
+pub use self::impostor::ImpostorViews;
 use self::levels::Levels;
 use crate::shadow::MAX_CASCADES;
 use crate::{Blend, Instances, Mesh};
@@ -22,6 +25,9 @@ const ORIGIN_GRID: f64 = 256.0;
 /// Pixels across. A smaller model is one point, and one under the least is left out.
 const POINT_PIXELS: f32 = 4.0;
 const LEAST_PIXELS: f32 = 0.7;
+
+/// Fewer instances than this are not worth an impostor.
+const MANY: usize = 32;
 
 static REVISIONS: AtomicU64 = AtomicU64::new(1);
 
@@ -56,6 +62,8 @@ pub struct ModelInstance {
 pub struct InstancedModel {
     /// How far a simplified mesh may stray on screen, in pixels.
     pub pixel_error: f32,
+    /// Pixels across, under which a model with many instances is drawn as a picture of itself.
+    pub impostor_pixels: f32,
     levels: Arc<Levels>,
     hierarchy: Hierarchy,
     seen: Selection,
@@ -76,6 +84,7 @@ struct Batch {
     previous: Vec<ModelInstance>,
     revision: u64,
     bounds: Option<Bounds>,
+    nearest: f64,
 }
 
 impl InstancedModel {
@@ -88,6 +97,7 @@ impl InstancedModel {
     pub fn from_meshes(meshes: Vec<Mesh>) -> Self {
         Self {
             pixel_error: 1.0,
+            impostor_pixels: 48.0,
             levels: Arc::new(Levels::of(meshes)),
             hierarchy: Hierarchy::default(),
             seen: Selection::default(),
@@ -98,6 +108,9 @@ impl InstancedModel {
     /// Replaces the places where it stands. Those that are not finite, or have no size, are left out.
     pub fn set_poses(&mut self, poses: impl IntoIterator<Item = Similarity3<f64>>) {
         self.hierarchy = self.levels.bounds.map(|bounds| Hierarchy::new(bounds, poses)).unwrap_or_default();
+        if self.hierarchy.len() >= MANY {
+            self.levels.make_impostor();
+        }
     }
 
     /// The model in full detail.
@@ -138,10 +151,12 @@ impl InstancedModel {
                 // A point costs less to draw than to test.
                 if levels.width >= POINT_PIXELS * pixel {
                     if shows(&placed.bounds) {
-                        self.seen.add(levels.coarsest_within(self.pixel_error * pixel), placed);
+                        let impostor = levels.impostor_level().filter(|_| levels.width < self.impostor_pixels * pixel);
+                        self.seen
+                            .add(impostor.unwrap_or_else(|| levels.coarsest_within(self.pixel_error * pixel)), placed);
                     }
                 } else if is_large_enough(pixel) {
-                    self.seen.add(levels.meshes.len(), placed);
+                    self.seen.add(levels.point_level(), placed);
                 }
             },
         );
@@ -170,17 +185,19 @@ impl InstancedModel {
         let selection = self.selection(cascade);
         selection.batches.iter().enumerate().filter_map(move |(level, batch)| {
             let first = selection.origin + Vector3::from(batch.instances.first()?.position).cast();
-            Some((level, self.levels.meshes_of(level), (first - selection.eye).norm()))
+            Some((level, self.levels.level(level).0, (first - selection.eye).norm()))
         })
     }
 
     pub(crate) fn drawable(&self, cascade: Option<usize>, level: usize, mesh: usize) -> Option<Instances<'_>> {
         let selection = self.selection(cascade);
         let batch = &selection.batches[level];
+        let (meshes, shape) = self.levels.level(level);
         Some(Instances {
-            mesh: &self.levels.meshes_of(level)[mesh],
+            mesh: &meshes[mesh],
             level,
-            point_width: (level == self.levels.meshes.len()).then_some(self.levels.point_width),
+            shape,
+            nearest: batch.nearest,
             instances: &batch.instances,
             revision: batch.revision,
             origin: selection.origin,
@@ -197,11 +214,12 @@ impl Selection {
     fn begin(&mut self, eye: Point3<f64>, levels: &Levels) {
         self.eye = eye;
         self.origin = eye.map(|at| (at / ORIGIN_GRID).round() * ORIGIN_GRID);
-        self.batches.resize_with(levels.meshes.len() + 1, Batch::default);
+        self.batches.resize_with(levels.point_level() + 1, Batch::default);
         for batch in &mut self.batches {
             std::mem::swap(&mut batch.instances, &mut batch.previous);
             batch.instances.clear();
             batch.bounds = None;
+            batch.nearest = f64::INFINITY;
         }
     }
 
@@ -209,6 +227,7 @@ impl Selection {
     fn add(&mut self, level: usize, Placed { pose, bounds }: &Placed) {
         let batch = &mut self.batches[level];
         batch.bounds = Some(batch.bounds.map_or(*bounds, |so_far| so_far.union(*bounds)));
+        batch.nearest = batch.nearest.min(bounds.distance_to(self.eye));
         batch.instances.push(ModelInstance {
             position: (pose.isometry.translation.vector - self.origin.coords).cast().into(),
             scale: pose.scaling() as f32,
