@@ -46,10 +46,29 @@ fn time_irrlicht(program: &Path, scene: &Path, step: usize, tuning: &str) -> Res
     figures(on_display(program).arg(scene).args(tuning.split(' ')).args(["--step", &step.to_string()]))
 }
 
+/// Irrlicht in its plain 1025 x 1025 wood, which is what the rich look is set beside.
+pub(super) struct Irrlicht {
+    program: PathBuf,
+    scene: PathBuf,
+}
+
+impl Irrlicht {
+    pub(super) fn in_wood(bench: &Bench) -> Result<Self> {
+        let (side, trees, ..) = SCENES[1];
+        Ok(Self { program: build_irrlicht(bench)?, scene: bench.scene(side, trees)? })
+    }
+
+    pub(super) fn time(&self) -> Result<Value> {
+        let (.., step, tuning) = SCENES[1];
+        time_irrlicht(&self.program, &self.scene, step, tuning)
+    }
+}
+
 /// The gallery's views in the rich look, beside Irrlicht's plain wood.
 pub(super) fn gallery(bench: &Bench) -> Result<()> {
-    let ((side, trees, step, tuning), views) = (SCENES[1], gallery::views()?);
-    let (irrlicht, scene, path) = (build_irrlicht(bench)?, bench.scene(side, trees)?, bench.folder.join("pose.csv"));
+    let views = gallery::views()?;
+    let irrlicht = Irrlicht::in_wood(bench)?;
+    let path = bench.folder.join("pose.csv");
     let time = |view: &View, is_cold: bool| {
         std::fs::write(&path, format!("{}\n", view.pose).repeat(9))?;
         let mut command = Command::new(&bench.upland);
@@ -58,7 +77,7 @@ pub(super) fn gallery(bench: &Bench) -> Result<()> {
     };
     let (mut theirs, mut ours) = (Vec::new(), vec![Vec::new(); views.len()]);
     for _ in 0..ROUNDS {
-        theirs.push(time_irrlicht(&irrlicht, &scene, step, tuning)?);
+        theirs.push(irrlicht.time()?);
         views.iter().zip(&mut ours).try_for_each(|(view, runs)| time(view, false).map(|run| runs.push(run)))?;
     }
     let theirs = best(&theirs, "frame_ms_median");

@@ -2,6 +2,7 @@
 
 mod crates;
 mod frames;
+mod journeys;
 mod places;
 mod reading;
 mod streaming;
@@ -18,7 +19,11 @@ use crate::{root, system};
 
 #[derive(Clone, Copy, ValueEnum)]
 pub(crate) enum Suite {
-    /// Frames, load time and memory, beside Irrlicht
+    /// Running, driving and flying in the default look, beside Irrlicht
+    Journeys,
+    /// The same frames with and without 10,000 houses
+    Props,
+    /// Frames, load time and memory in the plain look, beside Irrlicht
     Frames,
     /// The views of the built-in world in the rich look, beside Irrlicht
     Gallery,
@@ -41,6 +46,8 @@ pub(crate) fn run(suites: &[Suite]) -> Result<()> {
     let bench = Bench::new()?;
     for suite in if suites.is_empty() { Suite::value_variants() } else { suites } {
         match suite {
+            Suite::Journeys => journeys::run(&bench)?,
+            Suite::Props => journeys::props(&bench)?,
             Suite::Frames => frames::run(&bench)?,
             Suite::Gallery => frames::gallery(&bench)?,
             Suite::Crates => crates::run(&bench)?,
