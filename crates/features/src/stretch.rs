@@ -14,7 +14,7 @@ use crate::{FeatureId, Paving};
 /// segment decides its own ground, and it ends an embankment abruptly at a bridge.
 const END_SLOPE: f64 = 2.0;
 
-/// Metres between the points across a bank at which its displacement is measured.
+/// Metres between the points of a bank at which its displacement is measured, or half the ground's spacing if that is more.
 const MEASURING_STEP: f64 = 3.0;
 
 /// A cross-section of a road or a river. They are at most 3 m apart, and heights are linear between them.
@@ -317,13 +317,20 @@ impl Stretch {
         let mut displacement = Displacement::NONE;
         let last = self.stations.len() - 1;
         let level = self.half_width + self.margin;
+        let step = MEASURING_STEP.max(DVec2::from(ground.spacing()).max_element() / 2.0);
+        let mut measured = DVec2::INFINITY;
         for (at, station) in self.stations.iter().enumerate() {
+            // A station is passed over if the next is still within a step of the last that was measured.
+            if self.stations.get(at + 1).is_some_and(|next| measured.distance(next.position.into()) <= step) {
+                continue;
+            }
+            measured = station.position.into();
             let ahead = DVec2::from(station.direction);
             let is_round = self.round_ends[0] && at == 0 || self.round_ends[1] && at == last;
             let slant = (ahead + ahead.perp()).normalize();
             let rays = [ahead.perp(), -ahead.perp(), ahead, -ahead, slant, -slant, slant.perp(), -slant.perp()];
             for ray in &rays[..if is_round { 8 } else { 2 }] {
-                let steps = (level / MEASURING_STEP).ceil();
+                let steps = (level / step).ceil();
                 let distances = (0..).map(|step| f64::from(step) * level / steps);
                 for across in distances.take_while(|&across| across < level + station.bank.reach) {
                     let mut limits = Limits::NONE;

@@ -161,8 +161,8 @@ fn footings(features: &Features, course: &Course) -> Result<Vec<Footing>, Error>
         for (at, point) in run.clone().zip(&course.points[run]) {
             let mut water_at = |ahead: f64, aside: f64| -> Result<Option<f64>, Error> {
                 let place = point.position + point.direction * ahead + point.direction.perp() * aside;
-                let ground = works.height(place, reader.height(place)?);
-                Ok(features.water_at(place.into(), ground).map(|water| water.level))
+                let Some(water) = features.water_over(place.into()) else { return Ok(None) };
+                Ok((water.level > works.height(place, reader.height(place)?)).then_some(water.level))
             };
             let mut water = None;
             let mut water_beside = None;
