@@ -414,3 +414,14 @@ fn a_proposed_road_climbs_a_steep_hill_by_switchbacks_and_stays_near_the_ground(
     assert!(stations.windows(2).any(|pair| pair[0].direction[0] * pair[1].direction[0] < 0.0));
     assert!(level.steepest(0, 0.0) < 8.5);
 }
+
+#[test]
+fn an_embankment_beside_a_river_becomes_a_wall_rather_than_bury_it() {
+    let cliff = |_, row: u32| if row < 111 { 10.0 } else { 16.0 };
+    let ground = Heightfield::from_fn(Layout::new(257, 257, [1.0; 2]).unwrap(), cliff).unwrap().into();
+    let river = River::through([[10.0, 100.0], [240.0, 100.0]]);
+    let road = Road::through([[10.0, 114.0], [240.0, 114.0]]);
+    let level = Level::new(&ground, None, [river.into(), road.into()]);
+    assert!(level.water([128.0, 102.0]).is_some());
+    assert!((level.height([128.0, 111.0]) - 16.0).abs() < 0.01);
+}

@@ -110,6 +110,12 @@ impl Limits {
         self.wall_ceiling = self.ceiling;
     }
 
+    /// Turns a bank into a retaining wall wherever it would be higher than `ceiling`.
+    #[inline]
+    pub(crate) fn retain_under(&mut self, ceiling: f64) {
+        self.floor = self.floor.min(ceiling.max(self.wall_floor));
+    }
+
     /// The new height. It never falls as `ground` rises, and never rises faster.
     #[inline]
     pub(crate) fn apply(&self, ground: f64) -> f64 {

@@ -13,6 +13,9 @@ const LAST_MEASURED_LEVEL: u8 = 2;
 /// The pieces that shape some area, in the order in which ground is built: water, pads, roads.
 pub(crate) struct Earthworks<'a>([Vec<&'a dyn Earthwork>; 3]);
 
+const WATER: usize = 0;
+const ROADS: usize = 2;
+
 impl<'a> Earthworks<'a> {
     /// Without the roads, which are fitted to the rest.
     pub(crate) fn under_roads(features: &'a Features, area: Area) -> Self {
@@ -26,7 +29,7 @@ impl<'a> Earthworks<'a> {
     fn all(features: &'a Features, area: Area) -> Self {
         let mut works = Self::under_roads(features, area);
         let roads = features.roads.stretches.touching(area).into_iter().filter(|road| !road.is_tunnel());
-        works.0[2].extend(roads.map(|road| road as &dyn Earthwork));
+        works.0[ROADS].extend(roads.map(|road| road as &dyn Earthwork));
         works
     }
 
@@ -36,13 +39,21 @@ impl<'a> Earthworks<'a> {
 
     /// Shapes the height of each point.
     fn shape(&self, lattice: Lattice, heights: &mut [f32]) {
-        for stage in self.0.iter().filter(|stage| !stage.is_empty()) {
+        let mut of_water: Vec<Limits> = Vec::new();
+        for (number, stage) in self.0.iter().enumerate().filter(|(_, stage)| !stage.is_empty()) {
             let mut limits = vec![Limits::NONE; lattice.len()];
             stage.iter().for_each(|piece| piece.limit(lattice, &mut limits));
+            // An embankment must not bury the river beside it.
+            if number == ROADS {
+                limits.iter_mut().zip(&of_water).for_each(|(own, water)| own.retain_under(water.ceiling));
+            }
             for (height, limits) in heights.iter_mut().zip(&limits) {
                 if limits.floor.is_finite() || limits.ceiling.is_finite() {
                     *height = limits.apply((*height).into()) as f32;
                 }
+            }
+            if number == WATER {
+                of_water = limits;
             }
         }
     }
