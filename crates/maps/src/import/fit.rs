@@ -22,7 +22,7 @@ const FINEST_BENT: f64 = 8.0;
 const MOST_SHARE: f64 = 0.4;
 const MOST_METRES: f64 = 40.0;
 
-const ROUNDS: u32 = 16;
+const ROUNDS: u32 = 24;
 
 /// Probes to a cell along a line.
 const PROBES_PER_CELL: f64 = 3.0;
@@ -152,7 +152,7 @@ impl Condition {
         };
         for ((&probe, target), before) in probes.iter().zip(targets).zip(heights) {
             if (target - before).abs() > 0.01 {
-                offsets.raise(probe, (target - offsets.height(probe)) * step, limit);
+                offsets.approach(probe, target, step, limit);
             }
         }
     }
@@ -220,7 +220,7 @@ fn part_land_from_sea(coasts: &[Vec<DVec2>], level: f64, site: &Site, offsets: &
             true => height.max((distance * BEACH_SLOPE).min(BEACH_HEIGHT)),
             false => height.min(-(distance * BEACH_SLOPE).min(SEA_DEPTH)),
         };
-        offsets.raise(probe, wanted - height, MOST_METRES);
+        offsets.approach(probe, level + wanted, 1.0, MOST_METRES);
     }
     Ok(())
 }

@@ -71,14 +71,15 @@ impl Offsets {
                 .sum::<f64>()
     }
 
-    /// Raises the ground at a probe by moving its samples as little as will do. None is taken more than `limit`
-    /// metres from the survey.
-    pub(super) fn raise(&mut self, probe: Probe, metres: f64, limit: f64) {
+    /// Moves the ground at a probe about `share` of the way to a `target` height. No sample passes the target, which
+    /// would dig a pit beside the probe, or is taken more than `limit` metres from the survey.
+    pub(super) fn approach(&mut self, probe: Probe, target: f64, share: f64, limit: f64) {
+        let metres = (target - self.height(probe)) * share;
         let norm: f32 = probe.0.iter().map(|(_, share)| share * share).sum();
         for (number, share) in probe.0 {
             let surveyed = self.surveyed[number as usize];
             let height = &mut self.heights[number as usize];
-            let moved = *height + metres * f64::from(share / norm);
+            let moved = (*height + metres * f64::from(share / norm)).clamp(height.min(target), height.max(target));
             *height = moved.clamp(height.min(surveyed - limit), height.max(surveyed + limit));
         }
     }

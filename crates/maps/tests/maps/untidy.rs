@@ -76,6 +76,9 @@ fn a_coarse_survey_gives_way_to_water_and_nowhere_else() {
     for [x, z] in square([300.0, 1200.0], 150.0) {
         assert!((height(&import.survey, x, z) - lake.level.unwrap()).abs() < 2.0, "its bare shore spans 37.5 m");
     }
+    for [x, z] in [[270.0, 1440.0], [360.0, 1440.0], [450.0, 1440.0], [270.0, 1350.0]] {
+        assert!(height(&import.survey, x, z) > lake.level.unwrap() - 0.01, "no pit is dug on its uphill side");
+    }
     assert_eq!(height(&import.survey, 900.0, 720.0), height(&bare, 900.0, 720.0));
 
     let mut settings = MapSettings::default();
