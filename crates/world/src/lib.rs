@@ -38,6 +38,7 @@ mod plants;
 mod queries;
 pub mod settings;
 mod stored;
+mod strokes;
 mod world;
 
 pub use document::areas::Painted;
@@ -57,6 +58,7 @@ pub use settings::Settings;
 pub use settings::art::{Art, BuiltIn};
 pub use settings::overrides::Overrides;
 use stored::chunk;
+pub use strokes::{Channel, StrokeFile, Strokes};
 pub use upland_features as features;
 pub use upland_maps as maps;
 pub use world::{PlacedProp, Provenance, World};

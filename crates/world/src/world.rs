@@ -19,7 +19,7 @@ use crate::settings::parse::Listing;
 use crate::settings::{Crop, Lamp, LampKind, Prop};
 use crate::stored::files::Files;
 use crate::stored::pack;
-use crate::{Art, Error, Mask, Overrides, Plants, Settings};
+use crate::{Art, Error, Mask, Overrides, Plants, Settings, Strokes};
 
 pub(crate) const SETTINGS_FILE: &str = "world.toml";
 
@@ -95,8 +95,7 @@ impl World {
         files.inputs.push(path.into());
         let has_extension = |name: &str| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(name));
         if has_extension("toml") {
-            files.folder = Some(path.parent().unwrap_or(path).into());
-            return Self::from_toml(&read_file(path)?, files, overrides);
+            return Self::open_text(path, &read_file(path)?, overrides);
         }
         if !path.is_dir() {
             let input = Source::open(path)?;
@@ -114,6 +113,7 @@ impl World {
         files.folder = path.is_dir().then(|| path.into());
         map.files().iter().for_each(|path| files.note_input(path.clone()));
         files.folder = None;
+        files.heightmap_paths = map.files().into();
         let (source, provenance) = tiled(map, &settings, &mut files)?;
         settings.make_natural(provenance.height_span, provenance.has_elevations);
         Self::assemble(settings, None, source, provenance, files, overrides)
@@ -160,32 +160,14 @@ impl World {
         Self::new(terrain, settings)
     }
 
-    fn from_toml(text: &[u8], mut files: Files, overrides: &Overrides) -> Result<Self, Error> {
-        let began = SystemTime::now();
+    pub(crate) fn from_toml(text: &[u8], mut files: Files, overrides: &Overrides) -> Result<Self, Error> {
         let (mut settings, listing) = Settings::parse(text)?;
         overrides.apply_numbers(&mut settings);
-        let (name, options) = (&settings.terrain.heightmap, settings.terrain.options());
-        if name.is_empty() {
-            return Err(Error::Setting {
-                name: "heightmap",
-                expected: "given under [terrain]",
-                value: "missing".into(),
-            });
-        }
-        let map = match files.offered.remove(name) {
-            Some(bytes) => Heightmap::from_bytes(&bytes, name, &options)?,
-            None if files.folder.is_none() => return Err(Error::NotInWorld.in_file(name)),
-            None => Heightmap::open(files.path(name), &options)?,
-        };
-        map.files().iter().for_each(|path| files.note_input(path.clone()));
-        let crop = if let Some(Crop::File(name)) = &settings.terrain.crop { Some(name) } else { None };
-        let maps = settings.maps.iter().map(|map| &map.file).chain(crop).map(|name| files.path(name));
-        files.stamp_heightmap(&map.files().iter().cloned().chain(maps).collect::<Vec<_>>(), began);
-        let (source, provenance) = tiled(map, &settings, &mut files)?;
+        let (source, provenance) = read_heights(&settings, &mut files)?;
         Self::assemble(settings, Some(listing), source, provenance, files, overrides)
     }
 
-    fn assemble(
+    pub(crate) fn assemble(
         mut settings: Settings,
         listing: Option<Listing>,
         source: Terrain,
@@ -220,7 +202,13 @@ impl World {
         let budget = settings.view.budget() / 4;
         source.set_budget(budget / 4);
         terrain.set_budget(if settings.terrain.refine == 1 { budget } else { budget - budget / 4 });
-        let document = Arc::new(Document::open(&terrain, &settings, mapped_features, listing.as_ref(), &files)?);
+        let strokes = match (files.strokes.take(), &settings.terrain.strokes) {
+            (Some(strokes), _) => strokes.resampled(terrain.layout())?,
+            (None, Some(name)) => Strokes::load(name, terrain.layout(), &mut files)?,
+            (None, None) => Strokes::new(terrain.layout()),
+        };
+        let document =
+            Arc::new(Document::open(&terrain, strokes, &settings, mapped_features, listing.as_ref(), &files)?);
         let features = document.features();
 
         let (layers, foliage) = (&settings.terrain.layers, &settings.foliage);
@@ -356,6 +344,25 @@ impl Settings {
 
 fn file_name(art: &Art) -> Option<&String> {
     if let Art::File(name) = art { Some(name) } else { None }
+}
+
+/// From the heightmap that `settings` name.
+pub(crate) fn read_heights(settings: &Settings, files: &mut Files) -> Result<(Terrain, Provenance), Error> {
+    let began = SystemTime::now();
+    let (name, options) = (&settings.terrain.heightmap, settings.terrain.options());
+    if name.is_empty() {
+        return Err(Error::Setting { name: "heightmap", expected: "given under [terrain]", value: "missing".into() });
+    }
+    let map = match files.offered.remove(name) {
+        Some(bytes) => Heightmap::from_bytes(&bytes, name, &options)?,
+        None if files.folder.is_none() => return Err(Error::NotInWorld.in_file(name)),
+        None => Heightmap::open(files.path(name), &options)?,
+    };
+    map.files().iter().for_each(|path| files.note_input(path.clone()));
+    let crop = if let Some(Crop::File(name)) = &settings.terrain.crop { Some(name) } else { None };
+    let maps = settings.maps.iter().map(|map| &map.file).chain(crop).map(|name| files.path(name));
+    files.stamp_heightmap(&map.files().iter().cloned().chain(maps).collect::<Vec<_>>(), began);
+    tiled(map, settings, files)
 }
 
 fn tiled(mut map: Heightmap, settings: &Settings, files: &mut Files) -> Result<(Terrain, Provenance), Error> {

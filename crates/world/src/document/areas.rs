@@ -1,12 +1,13 @@
-//! What a world's `[[areas]]` paint and plant.
+//! What a world's `[[areas]]` paint and plant, and its strokes over them.
 
 use upland_features::{Feature, Features, Outlined, Zone};
 use upland_heightfield::Area;
 
 use crate::settings::{Foliage, Layer};
-use crate::{Error, Sampling, Settings, World};
+use crate::strokes::cover::Stroked;
+use crate::{Channel, Error, Sampling, Settings, Strokes, World};
 
-/// The layers that areas paint at one point.
+/// The layers that areas and strokes paint at one point.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Painted {
     weights: [f32; 8],
@@ -31,7 +32,8 @@ impl Painted {
 }
 
 impl World {
-    /// What river beds and areas paint at each point, whose steepness is not read. It is empty if they paint nothing.
+    /// What river beds, areas and strokes paint at each point, whose steepness is not read. It is empty if they paint
+    /// nothing.
     pub fn painted_layers(&self, sampling: &Sampling) -> Vec<Painted> {
         let features = self.features();
         let names: Vec<String> = self.settings().terrain.layers.iter().map(Layer::name).collect();
@@ -46,6 +48,21 @@ impl World {
                 weights.iter_mut().chain([unpainted]).for_each(|share| *share *= 1.0 - weight as f32);
                 weights[layer] += weight as f32;
             });
+        }
+        let strokes = self.strokes();
+        let mut by_hand: Vec<[f32; 8]> = Vec::new();
+        for (layer, name) in names.iter().enumerate().filter(|(layer, name)| position(&names, name) == Some(*layer)) {
+            let Some(stroked) = strokes.channel_in(Channel::Layer(name.clone()), sampling.area()) else { continue };
+            by_hand.resize(xs.len() * zs.len(), [0.0; 8]);
+            stroked.over(sampling).for_each(|(at, share)| by_hand[at][layer] = share);
+        }
+        painted.resize(painted.len().max(by_hand.len()), Painted::NOTHING);
+        for (painted, shares) in painted.iter_mut().zip(by_hand) {
+            let total: f32 = shares.iter().sum();
+            let left = (1.0 - total).max(0.0);
+            painted.weights =
+                std::array::from_fn(|layer| painted.weights[layer] * left + shares[layer] / total.max(1.0));
+            painted.unpainted *= left;
         }
         painted
     }
@@ -85,7 +102,7 @@ pub(crate) fn drop_unknown_names(settings: &Settings, feature: &mut Feature) {
     }
 }
 
-/// What areas have decided for one kind of foliage at one point. All are shares from 0 to 1.
+/// What areas and strokes have decided for one kind of foliage at one point. All are shares from 0 to 1.
 #[derive(Clone, Copy)]
 pub(crate) struct Planting {
     /// Of its full density, which grows whatever its own rules say.
@@ -106,6 +123,16 @@ impl Planting {
         self.woods + natural * self.natural_woods
     }
 
+    /// `stroke` is from −1, which clears, to 1, which plants.
+    fn add_stroke(&mut self, stroke: f32) {
+        if stroke > 0.0 {
+            self.planted += (1.0 - self.planted) * stroke;
+        } else {
+            self.planted *= 1.0 + stroke;
+            self.kept *= 1.0 + stroke;
+        }
+    }
+
     fn add(&mut self, zone: &Zone, is_planted: bool, weight: f32) {
         if let Some(is_woods) = zone.woods {
             self.woods += (f32::from(is_woods) - self.woods) * weight;
@@ -120,26 +147,29 @@ impl Planting {
     }
 }
 
-/// The areas that matter to one kind of foliage in some part of the map, each with whether it plants that kind.
-pub(crate) struct Plantings<'a>(Vec<(&'a Outlined<Zone>, bool)>);
+/// What matters to one kind of foliage in some part of the map.
+pub(crate) struct Plantings<'a> {
+    /// Each with whether it plants that kind.
+    zones: Vec<(&'a Outlined<Zone>, bool)>,
+    stroked: Option<Stroked<'a>>,
+}
 
 impl<'a> Plantings<'a> {
-    pub(crate) fn new(features: &'a Features, area: Area, foliage: &str) -> Self {
+    pub(crate) fn new(features: &'a Features, strokes: &'a Strokes, area: Area, foliage: &str) -> Self {
         let zones =
             features.zones_in(area).into_iter().map(|zone| (zone, position(&zone.settings.plant, foliage).is_some()));
-        Self(
-            zones
-                .filter(|(zone, is_planted)| *is_planted || zone.settings.clear || zone.settings.woods.is_some())
-                .collect(),
-        )
+        let zones =
+            zones.filter(|(zone, is_planted)| *is_planted || zone.settings.clear || zone.settings.woods.is_some());
+        Self { zones: zones.collect(), stroked: strokes.channel_in(Channel::Foliage(foliage.into()), area) }
     }
 
     #[inline]
     pub(crate) fn at(&self, point: [f64; 2]) -> Planting {
         let mut planting = Planting::WILD;
-        for (zone, is_planted) in &self.0 {
+        for (zone, is_planted) in &self.zones {
             planting.add(&zone.settings, *is_planted, zone.weight_at(point) as f32);
         }
+        self.stroked.iter().for_each(|stroked| planting.add_stroke(stroked.at(point)));
         planting
     }
 }
@@ -161,13 +191,19 @@ impl<'a> GridPlantings<'a> {
         Self(features.zones_in(sampling.area()).into_iter().filter(decides).map(weighed).collect())
     }
 
-    /// For each of the grid's `count` points, or else empty if no area matters.
-    pub(crate) fn of(&self, foliage: &str, count: usize) -> Vec<Planting> {
-        let mut plantings = vec![Planting::WILD; if self.0.is_empty() { 0 } else { count }];
+    /// For each of the grid's points, or else empty if no area or stroke matters.
+    pub(crate) fn of(&self, foliage: &str, strokes: &Strokes, sampling: &Sampling) -> Vec<Planting> {
+        let stroked = strokes.channel_in(Channel::Foliage(foliage.into()), sampling.area());
+        let count = if self.0.is_empty() && stroked.is_none() { 0 } else { sampling.size[0] * sampling.size[1] };
+        let mut plantings = vec![Planting::WILD; count];
         for (zone, weights) in &self.0 {
             let is_planted = position(&zone.plant, foliage).is_some();
             weights.iter().for_each(|&(at, weight)| plantings[at].add(zone, is_planted, weight));
         }
+        stroked
+            .iter()
+            .flat_map(|stroked| stroked.over(sampling))
+            .for_each(|(at, stroke)| plantings[at].add_stroke(stroke));
         plantings
     }
 }

@@ -8,6 +8,7 @@ mod beds;
 mod changes;
 pub(crate) mod opening;
 pub(crate) mod placed;
+mod rebuilding;
 mod reload;
 mod warnings;
 
@@ -18,7 +19,7 @@ use upland_heightfield::{Area, Shaper, Shaping, Terrain, Tile, WaterSurface, Wat
 use upland_mesh::Model;
 
 use crate::stored::files::Files;
-use crate::{Error, Settings, World};
+use crate::{Error, Settings, Strokes, World};
 use changes::ChangeLog;
 
 pub(crate) struct Document {
@@ -41,13 +42,13 @@ struct State {
 /// All that lies over the refined survey, in the order in which it is laid.
 #[derive(Clone)]
 struct GroundLayers {
-    strokes: Option<Arc<dyn Shaper>>,
+    strokes: Strokes,
     features: Features,
 }
 
 impl Shaper for GroundLayers {
     fn shape(&self, tile: &Tile) -> Result<Option<Tile>, upland_heightfield::Error> {
-        let sculpted = self.strokes.as_ref().map(|strokes| strokes.shape(tile)).transpose()?.flatten();
+        let sculpted = self.strokes.shape(tile)?;
         Ok(self.features.shape(sculpted.as_ref().unwrap_or(tile))?.or(sculpted))
     }
 }
@@ -63,6 +64,10 @@ impl Document {
 
     pub(crate) fn features(&self) -> Features {
         self.state().layers.features.clone()
+    }
+
+    pub(crate) fn strokes(&self) -> Strokes {
+        self.state().layers.strokes.clone()
     }
 
     pub(crate) fn later_files(&self) -> MutexGuard<'_, Files> {
@@ -135,16 +140,42 @@ impl World {
         })
     }
 
-    /// Lays sculpted ground between the refined survey and the features, in place of any before. It must agree with
-    /// that outside the `changed` areas. Features keep their heights until they are [refitted](Self::refit).
-    pub fn set_strokes(&self, strokes: Arc<dyn Shaper>, changed: &[Area]) {
-        let document = &self.0.document;
-        let _writer = document.writer.lock().unwrap_or_else(PoisonError::into_inner);
-        document.bare.replace(Arc::clone(&strokes), changed);
-        document.commit(GroundLayers { strokes: Some(strokes), features: document.features() }, &[], changed);
+    /// What has been sculpted, painted and planted by hand. It costs next to nothing, and does not see later changes.
+    pub fn strokes(&self) -> Strokes {
+        self.0.document.strokes()
     }
 
-    /// Fits the features again to ground that [strokes](Self::set_strokes) have changed.
+    /// Puts other strokes in force, in this world and all its clones, and fits its features to them.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`set_strokes_within`](Self::set_strokes_within) and [`refit`](Self::refit). Nothing then changes.
+    pub fn set_strokes(&self, strokes: Strokes) -> Result<(), Error> {
+        let old = self.strokes();
+        let changed = strokes.differences(&old);
+        self.set_strokes_within(strokes, &changed)?;
+        self.refit(&changed).map(drop).or_else(|error| self.set_strokes_within(old, &changed).and(Err(error)))
+    }
+
+    /// The quick half of that, for a brush in motion. `strokes` must agree with the last outside the `changed` areas.
+    /// Features keep their heights until they are [refitted](Self::refit).
+    ///
+    /// # Errors
+    ///
+    /// If they lie on other samples than its ground, or take over 2 GiB.
+    pub fn set_strokes_within(&self, strokes: Strokes, changed: &[Area]) -> Result<(), Error> {
+        if strokes.layout() != self.terrain().layout() {
+            return Err(Error::OtherMap);
+        }
+        strokes.check_size()?;
+        let document = &self.0.document;
+        let _writer = document.writer.lock().unwrap_or_else(PoisonError::into_inner);
+        document.bare.replace(Arc::new(strokes.clone()), changed);
+        document.commit(GroundLayers { strokes, features: document.features() }, &[], changed);
+        Ok(())
+    }
+
+    /// Fits the features again to ground that [strokes](Self::set_strokes_within) have changed.
     ///
     /// # Errors
     ///

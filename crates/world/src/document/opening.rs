@@ -9,18 +9,20 @@ use super::changes::ChangeLog;
 use super::{Document, GroundLayers, State, areas};
 use crate::settings::parse::Listing;
 use crate::stored::files::Files;
-use crate::{Error, Settings};
+use crate::{Error, Settings, Strokes};
 
 impl Document {
-    /// Lays the features of `settings`, and then those of its maps, over the refined `ground`. Later ones find their models as `files` would.
+    /// Lays `strokes`, the features of `settings` and then those of its maps over the refined `ground`. Later ones
+    /// find their models as `files` would.
     pub(crate) fn open(
         ground: &Terrain,
+        strokes: Strokes,
         settings: &Settings,
         mapped: Vec<Feature>,
         listing: Option<&Listing>,
         files: &Files,
     ) -> Result<Self, Error> {
-        let bare = Shaping::new(&ground.unedited(), None);
+        let bare = Shaping::new(&ground.unedited(), (!strokes.is_empty()).then(|| Arc::new(strokes.clone()) as _));
         let surveyed = ground.layout().spacing(0) * f64::from(settings.terrain.refine);
         let sea_level = settings.water.as_ref().map(|water| water.level);
         let mut features = Features::on_refined(bare.terrain(), sea_level, surveyed);
@@ -35,9 +37,10 @@ impl Document {
                 (error, _) => error.into(),
             }
         })?;
-        let layers = GroundLayers { strokes: None, features };
+        let layers = GroundLayers { strokes, features };
         // Ground that nothing shapes takes no detour.
-        let shaper = (!change.ground_areas().is_empty()).then(|| Arc::new(layers.clone()) as _);
+        let shaper =
+            (!change.ground_areas().is_empty() || !layers.strokes.is_empty()).then(|| Arc::new(layers.clone()) as _);
         Ok(Self {
             bare,
             shaped: Shaping::new(ground, shaper),

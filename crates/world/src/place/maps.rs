@@ -26,7 +26,7 @@ pub struct MapElement {
 }
 
 /// What a world's maps gave it.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Mapped {
     reports: Vec<Report>,
     /// For each feature that they made, in the order of their ids, which follow those that the settings list.

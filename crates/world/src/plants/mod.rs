@@ -128,12 +128,16 @@ impl Plants {
 impl Placements for Plants {
     fn within(&self, area: Area, level: u8, out: &mut Vec<Placement>) -> Result<(), upland_heightfield::Error> {
         let features = self.document.features();
-        let plantings = Plantings::new(&features, area, &self.name);
+        let strokes = self.document.strokes();
+        let plantings = Plantings::new(&features, &strokes, area, &self.name);
         let mut ground = GroundReader::new(self.document.terrain(), level);
         let first = out.len();
         match &self.source {
             Supply::List(list) => list.place(area, &plantings, &mut ground, out)?,
             Supply::Scatter(scatter) => scatter.place(area, &plantings, &mut ground, out)?,
+        }
+        if strokes.has_removed_plants_in(area) {
+            out.extract_if(first.., |plant| strokes.has_removed_plant(plant.position.xz().into())).for_each(drop);
         }
         if !features.is_wild(area) {
             out.extract_if(first.., |plant| !self.has_room(&features, plant)).for_each(drop);
@@ -168,15 +172,21 @@ impl World {
         }
         let (mut crowns, mut woods) = (vec![0.0; count], Vec::new());
         let features = self.features();
+        let strokes = self.strokes();
         let plantings = GridPlantings::new(&features, sampling);
         for (plants, _) in self.plants().iter().zip(&self.settings().foliage).filter(|(_, kind)| kind.is_tree()) {
             match &plants.source {
                 Supply::List(list) => {
-                    let plantings = Plantings::new(&features, sampling.area(), &plants.name);
+                    let plantings = Plantings::new(&features, &strokes, sampling.area(), &plants.name);
                     list.add_crowns(sampling, &plantings, plants.tallest, &mut crowns);
                 }
                 Supply::Scatter(scatter) => {
-                    scatter.add_crowns(sampling, &plantings.of(&plants.name, count), &mut woods, &mut crowns);
+                    scatter.add_crowns(
+                        sampling,
+                        &plantings.of(&plants.name, &strokes, sampling),
+                        &mut woods,
+                        &mut crowns,
+                    );
                 }
             }
         }

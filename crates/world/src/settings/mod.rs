@@ -19,6 +19,7 @@ pub use upland_maps::{MapKind, MapSettings};
 pub use crate::place::crop::Crop;
 pub use crate::place::sun::Date;
 use crate::{Art, BuiltIn};
+pub use tidy::strict_lines;
 
 /// The newest version of the file, and of the algorithms whose settings it stores.
 pub(crate) const FORMAT: u32 = 1;
@@ -136,6 +137,8 @@ table! {
         refine_version: u32 = 1,
         /// The version of the algorithms by which features shape the ground. Without it, 1.
         features_version: Option<u32> = None,
+        /// The index of what has been sculpted, painted and planted by hand. An editor sets it.
+        strokes: Option<String> = None,
         /// A picture draped over the whole map, in the rich look.
         color_map: Option<String> = None,
         /// Up to eight, each laid over those before. With none, natural ones are chosen.

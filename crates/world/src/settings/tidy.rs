@@ -1,7 +1,7 @@
 //! From `world.toml` as people type it to strict TOML, line for line.
 
 /// Keys whose values keep their letter case, and may have backslashes between folders.
-const PATHS: [&str; 7] = ["heightmap", "texture", "model", "mask", "positions", "color_map", "file"];
+const PATHS: [&str; 8] = ["heightmap", "strokes", "texture", "model", "mask", "positions", "color_map", "file"];
 
 /// Keys whose values are left exactly as they were typed.
 const TEXTS: [&str; 11] =
@@ -9,6 +9,13 @@ const TEXTS: [&str; 11] =
 
 /// The keys that can come before any table.
 const TOP_KEYS: [&str; 3] = ["format", "seed", "credits"];
+
+/// Each line of a `world.toml` as strict TOML, for a tool that is to change the file and keep the rest as it was typed.
+/// Comments after values and titles are left out.
+pub fn strict_lines(text: &str) -> impl Iterator<Item = String> {
+    let mut tidier = Tidier::default();
+    text.lines().map(move |line| tidier.tidy(line))
+}
 
 /// Takes the lines of one file, in order.
 #[derive(Default)]

@@ -8,8 +8,8 @@ use std::time::SystemTime;
 use upland_formats::{ModelFile, Source, read_draped, read_file, read_model, read_texture};
 use upland_mesh::{Image, Model};
 
-use crate::Error;
 use crate::place::Position;
+use crate::{Error, Strokes};
 
 #[derive(Default)]
 pub(crate) struct Files {
@@ -28,6 +28,9 @@ pub(crate) struct Files {
     pub(crate) warnings: Vec<String>,
     /// The time and length of each file of the heightmap, as it was read. It is empty if they are not known.
     pub(crate) heightmap_stamps: Vec<(SystemTime, u64)>,
+    pub(crate) heightmap_paths: Vec<PathBuf>,
+    /// Strokes that are at hand, and take the place of any that the settings name.
+    pub(crate) strokes: Option<Strokes>,
 }
 
 impl Files {
@@ -48,6 +51,7 @@ impl Files {
             let file = path.metadata().ok()?;
             Some((file.modified().ok().filter(|&modified| modified <= began)?, file.len()))
         };
+        self.heightmap_paths = paths.into();
         self.heightmap_stamps = paths.iter().map(stamp).collect::<Option<_>>().unwrap_or_default();
     }
 

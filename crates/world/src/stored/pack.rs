@@ -13,7 +13,7 @@ use crate::settings::TerrainSettings;
 use crate::stored::chunk::{self, Writer};
 use crate::stored::files::Files;
 use crate::stored::tile_codec;
-use crate::{Error, Provenance, Settings, World};
+use crate::{Error, Provenance, Settings, StrokeFile, World};
 
 const SIGNATURE: &[u8; 8] = b"UPLANDPK";
 const VERSION: u32 = 1;
@@ -52,7 +52,7 @@ struct Manifest {
 }
 
 impl World {
-    /// Writes one file with the heights, settings, features, and every file that they name. The same world
+    /// Writes one file with the heights, settings, strokes, features, and every file that they name. The same world
     /// gives the same bytes. `progress` is told the share that is done.
     ///
     /// Maps may have up to 65,537 samples a side before refining. Edits are left out: [save](Self::save_edits) them apart.
@@ -65,9 +65,14 @@ impl World {
         let terrain = self.0.source.unedited();
         let provenance = self.provenance();
         let later = self.0.document.later_files();
-        let files: BTreeMap<_, _> = later.used.clone().into_iter().chain(self.0.files.used.clone()).collect();
+        let mut files: BTreeMap<_, _> = later.used.clone().into_iter().chain(self.0.files.used.clone()).collect();
         let inputs = [self.inputs(), &later.inputs].concat();
         drop(later);
+        // The strokes that it was opened with give way to those that stand now.
+        files.retain(|name, _| !name.rsplit('/').next().is_some_and(StrokeFile::is_name));
+        let strokes = self.strokes().files()?;
+        let stroke_name = |file: &StrokeFile| format!("strokes/{}", file.name);
+        files.extend(strokes.iter().map(|file| (stroke_name(file), file.bytes.clone())));
         let layout = terrain.layout();
         require_small(layout)?;
         if files.values().map(|bytes| bytes.len() as u64).sum::<u64>() > MAX_FILES {
@@ -106,7 +111,7 @@ impl World {
                 has_elevations: provenance.has_elevations,
                 georeference: provenance.position.get().ok().cloned(),
                 index,
-                settings: self.packed_settings().to_toml(),
+                settings: self.packed_settings(strokes.last().map(stroke_name)).to_toml(),
                 files: stored.collect::<Result<_, Error>>()?,
             };
             let manifest = toml::to_string(&manifest).map_err(std::io::Error::other)?;
@@ -120,7 +125,7 @@ impl World {
     }
 
     /// Without its maps and those for reading the heightmap, which have done their work.
-    fn packed_settings(&self) -> Settings {
+    fn packed_settings(&self, strokes: Option<String>) -> Settings {
         let TerrainSettings { refine, refine_version, color_map, layers, .. } = self.settings().terrain.clone();
         let is_shaped = !self.features().is_wild(self.terrain().layout().area());
         let features_version = is_shaped.then_some(upland_features::VERSION);
@@ -139,6 +144,7 @@ impl World {
                 refine,
                 refine_version,
                 features_version,
+                strokes,
                 color_map,
                 layers,
                 ..TerrainSettings::default()
