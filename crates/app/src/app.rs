@@ -32,6 +32,12 @@ pub trait Game: Logic {
         Ok(())
     }
 
+    /// Called when the window is to be closed, or Ctrl+Q is pressed. Return false to go on, as when there is a
+    /// question to ask first, and end the game later with [`Stage::quit`].
+    fn may_quit(&mut self, _stage: &mut Stage) -> bool {
+        true
+    }
+
     /// Called once when the game ends, even after an error, unless that came from starting or setting up.
     fn finish(&mut self, _stage: &mut Stage) -> Outcome {
         Ok(())
@@ -67,6 +73,11 @@ impl App {
             bindings: Bindings::default(),
             quit: Arc::default(),
         }
+    }
+
+    /// Opening its world only once, whatever happens to its files.
+    pub fn without_reloading(self) -> Self {
+        Self { reloads: false, ..self }
     }
 
     /// With this on its window.

@@ -1,7 +1,8 @@
 //! Runs egui, and hands what it makes to the renderer.
 
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Instant;
 
 use egui::epaint::{ImageDelta, Primitive};
 use egui::{ImageData, TextureId};
@@ -17,12 +18,22 @@ pub(crate) struct Painter {
     state: egui_winit::State,
     images: HashMap<TextureId, Arc<Image>>,
     overlays: Vec<Overlay>,
+    /// Events that are left for the next frame.
+    deferred: Vec<egui::Event>,
+    /// When the interface next wants a frame. Any thread may ask for one.
+    due: Arc<Mutex<Option<Instant>>>,
 }
 
 impl Painter {
     pub(crate) fn new(window: &Window) -> Self {
         let context = egui::Context::default();
         Interface::set_style(&context);
+        let due: Arc<Mutex<Option<Instant>>> = Arc::default();
+        let shared = Arc::clone(&due);
+        context.set_request_repaint_callback(move |request| {
+            let mut due = shared.lock().unwrap_or_else(PoisonError::into_inner);
+            *due = due.iter().copied().chain(Instant::now().checked_add(request.delay)).min();
+        });
         let state = egui_winit::State::new(
             context,
             egui::ViewportId::ROOT,
@@ -31,7 +42,7 @@ impl Painter {
             None,
             Some(2048),
         );
-        Self { state, images: HashMap::new(), overlays: Vec::new() }
+        Self { state, images: HashMap::new(), overlays: Vec::new(), deferred: Vec::new(), due }
     }
 
     /// Whether the interface used the event.
@@ -39,15 +50,44 @@ impl Painter {
         self.state.on_window_event(window, event).consumed
     }
 
+    pub(crate) fn due(&self) -> Option<Instant> {
+        if !self.deferred.is_empty() {
+            return Some(Instant::now());
+        }
+        *self.due.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     pub(crate) fn is_typing(&self) -> bool {
         self.state.egui_ctx().output(|output| output.ime.is_some()) || self.state.egui_ctx().wants_keyboard_input()
     }
 
-    pub(crate) fn lay_out(&mut self, window: &Window, contents: impl FnOnce(&mut Interface) -> Outcome) -> Outcome {
+    pub(crate) fn lay_out(
+        &mut self,
+        window: &Window,
+        shows_cursor: bool,
+        contents: impl FnOnce(&mut Interface) -> Outcome,
+    ) -> Outcome {
         let context = self.state.egui_ctx().clone();
-        context.begin_pass(self.state.take_egui_input(window));
+        *self.due.lock().unwrap_or_else(PoisonError::into_inner) = None;
+        let mut input = self.state.take_egui_input(window);
+        input.events.splice(0..0, self.deferred.drain(..));
+        // egui sees one click in a frame, and a slow frame may bring several.
+        let is_release = |event: &egui::Event| matches!(event, egui::Event::PointerButton { pressed: false, .. });
+        if let Some(at) = input.events.iter().position(is_release) {
+            self.deferred = input.events.split_off(at + 1);
+        }
+        context.begin_pass(input);
         let outcome = contents(&mut Interface::new(&context));
         let output = context.end_pass();
+        for command in output.viewport_output.values().flat_map(|viewport| &viewport.commands) {
+            if let egui::ViewportCommand::Title(title) = command {
+                window.set_title(title);
+            }
+        }
+        // Showing the cursor's shape would also show a cursor that has been captured.
+        if shows_cursor {
+            self.state.handle_platform_output(window, output.platform_output);
+        }
         output.textures_delta.set.into_iter().for_each(|(id, delta)| self.update_image(id, &delta));
         let scale = output.pixels_per_point;
         let overlays = context.tessellate(output.shapes, scale).into_iter().filter_map(|clipped| {

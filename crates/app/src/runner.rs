@@ -24,7 +24,7 @@ use crate::mouse::Mouse;
 use crate::painter::Painter;
 use crate::{App, Button, Game, Stage, window};
 
-/// How often a window that cannot be seen looks again.
+/// How often a window that has nothing to draw looks again.
 const IDLE_INTERVAL: Duration = Duration::from_millis(100);
 
 enum Phase {
@@ -48,6 +48,10 @@ pub(crate) struct Runner<'a, G> {
     /// Whether the player has clicked in or focused the window since the mouse was last freed.
     may_capture: bool,
     is_hidden: bool,
+    /// Whether the window has no area. Asking X for its size panics once the display has gone.
+    is_minimised: bool,
+    /// Whether anything has happened since the last frame.
+    is_stale: bool,
     last_frame: Instant,
     /// Why the world's files could not be loaded again.
     mistake: Option<String>,
@@ -71,6 +75,8 @@ impl<'a, G: Game> Runner<'a, G> {
             keys_down: HashMap::new(),
             may_capture: false,
             is_hidden: false,
+            is_minimised: false,
+            is_stale: true,
             last_frame: Instant::now(),
             mistake: None,
             #[cfg(feature = "gamepad")]
@@ -131,7 +137,7 @@ impl<'a, G: Game> Runner<'a, G> {
                 let camera = scene.add(scene.root(), Camera::default())?;
                 renderer.resize(fitted(renderer))?;
                 renderer.draw(&scene.frame(camera, renderer.size(), Loading::Stream)?)?;
-                painter.lay_out(window, |ui| {
+                painter.lay_out(window, true, |ui| {
                     ui.loading();
                     Ok(())
                 })?;
@@ -152,14 +158,18 @@ impl<'a, G: Game> Runner<'a, G> {
                     [0, 1].map(|axis| self.mouse.cursor[axis] / f64::from(size[axis]))
                 };
                 stage.advance(self.game, seconds)?;
-                painter.lay_out(window, |ui| {
-                    ui.status(stage, self.mistake.as_deref());
+                painter.lay_out(window, !self.mouse.is_captured, |ui| {
+                    if !stage.is_editing {
+                        ui.status(stage, self.mistake.as_deref());
+                    }
                     self.game.interface(ui, stage)
                 })?;
                 if self.mouse.is_captured != (stage.wants_mouse && self.may_capture) {
                     self.mouse.capture(window, !self.mouse.is_captured);
                 }
-                stage.report = stage.studio.draw(Loading::Stream)?;
+                let was_complete = stage.report.is_complete;
+                // One more frame follows the last that was loading, so that the interface can say so.
+                self.is_stale = !(stage.draw()?.is_complete && was_complete);
                 painter.draw(&mut stage.studio.renderer)?;
                 stage.studio.renderer.present()?;
                 if stage.is_done {
@@ -183,7 +193,7 @@ impl<'a, G: Game> Runner<'a, G> {
         // AltGr comes as Ctrl and Alt on Windows.
         let has_control = (self.modifiers.control_key() || self.modifiers.super_key()) && !self.modifiers.alt_key();
         if event.state.is_pressed() && has_control && self.keyboard.layout.key_marked(Button::Q) == Some(key) {
-            return events.exit();
+            return self.ask_to_quit(events);
         }
         let Phase::Playing(stage) = &mut self.phase else { return };
         stage.bindings.set_layout(&self.keyboard.layout);
@@ -194,6 +204,17 @@ impl<'a, G: Game> Runner<'a, G> {
         } else {
             stage.press(self.keys_down.remove(&key).unwrap_or(key), 0.0);
         }
+    }
+
+    fn ask_to_quit(&mut self, events: &ActiveEventLoop) {
+        let Phase::Playing(stage) = &mut self.phase else { return events.exit() };
+        if self.game.may_quit(stage) {
+            events.exit();
+        }
+    }
+
+    fn is_editing(&self) -> bool {
+        matches!(&self.phase, Phase::Playing(stage) if stage.is_editing)
     }
 
     fn press(&mut self, button: Option<Button>, is_down: bool) {
@@ -222,14 +243,21 @@ impl<G: Game> ApplicationHandler for Runner<'_, G> {
     }
 
     fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        let is_editing = self.is_editing();
         let Some((window, painter)) = &mut self.screen else { return };
-        // Keys belong to the game, and so does a captured mouse.
-        let is_for_game = matches!(event, WindowEvent::KeyboardInput { .. }) && !painter.is_typing()
-            || matches!(event, WindowEvent::MouseInput { .. } | WindowEvent::CursorMoved { .. })
-                && self.mouse.is_captured;
+        // Presses of keys belong to the game, and so does a captured mouse.
+        let is_for_game = match &event {
+            WindowEvent::KeyboardInput { event, .. } => event.state.is_pressed() && !painter.is_typing() && !is_editing,
+            WindowEvent::MouseInput { .. } | WindowEvent::CursorMoved { .. } => self.mouse.is_captured,
+            _ => false,
+        };
         let is_taken = !is_for_game && painter.take(window, &event);
+        self.is_stale |= event != WindowEvent::RedrawRequested;
         match event {
-            WindowEvent::CloseRequested => events.exit(),
+            WindowEvent::CloseRequested => self.ask_to_quit(events),
+            WindowEvent::Resized(size) => self.is_minimised = size.width == 0 || size.height == 0,
+            // Whatever key or click leaves the tool, the mouse is then the player's.
+            WindowEvent::KeyboardInput { .. } | WindowEvent::MouseInput { .. } if is_editing => self.may_capture = true,
             WindowEvent::RedrawRequested if !events.exiting() => {
                 let outcome = self.redraw(events);
                 self.stop_on_error(events, outcome);
@@ -280,13 +308,19 @@ impl<G: Game> ApplicationHandler for Runner<'_, G> {
         if self.app.quit.load(Ordering::Relaxed) {
             return events.exit();
         }
-        let Some((window, _)) = &self.screen else { return };
-        let size = window.inner_size();
-        if self.is_hidden || size.width == 0 || size.height == 0 {
-            events.set_control_flow(ControlFlow::wait_duration(IDLE_INTERVAL));
-        } else {
+        let Some((window, painter)) = &self.screen else { return };
+        let next_frame = match () {
+            _ if self.is_hidden || self.is_minimised => None,
+            _ if self.is_editing() && !self.is_stale => painter.due(),
+            _ => Some(Instant::now()),
+        };
+        let now = Instant::now();
+        if next_frame.is_some_and(|time| time <= now) {
             events.set_control_flow(ControlFlow::Wait);
             window.request_redraw();
+        } else {
+            let look_again = now + IDLE_INTERVAL;
+            events.set_control_flow(ControlFlow::WaitUntil(next_frame.map_or(look_again, |time| time.min(look_again))));
         }
     }
 

@@ -36,6 +36,11 @@ pub struct Stage {
     pub is_paused: bool,
     /// Whether the mouse turns the camera. Esc frees it, and a click outside the interface takes it again.
     pub wants_mouse: bool,
+    /// Whether a tool has the window instead of a player. No ticks run, the interface gets every key, the camera
+    /// stays where it is [put](Self::set_pose), and a frame is drawn only when something has happened.
+    pub is_editing: bool,
+    /// For the next frame.
+    loading: Loading,
     mode: CameraMode,
     pose: Pose,
     /// One is settled after each tick, and the other after each frame, so neither misses a press.
@@ -69,6 +74,8 @@ impl Stage {
             bindings,
             is_paused: false,
             wants_mouse: true,
+            is_editing: false,
+            loading: Loading::Stream,
             mode,
             pose,
             inputs,
@@ -97,6 +104,30 @@ impl Stage {
     /// Where the camera is.
     pub fn pose(&self) -> Pose {
         self.pose
+    }
+
+    /// Puts the camera somewhere, for this frame. It stays there if its mode is free, or the stage
+    /// [is editing](Self::is_editing).
+    pub fn set_pose(&mut self, pose: Pose) -> Result<(), Error> {
+        self.studio.set_pose(pose)?;
+        self.pose = pose;
+        Ok(())
+    }
+
+    /// Has this frame wait for what it shows, so that a change to the world is seen at once.
+    pub fn wait_for_view(&mut self) {
+        self.loading = Loading::Wait;
+    }
+
+    /// Draws a frame into the renderer's picture. [`App`](crate::App) does this for its own stage.
+    pub fn draw(&mut self) -> Result<FrameReport, Error> {
+        self.report = self.studio.draw(std::mem::replace(&mut self.loading, Loading::Stream))?;
+        Ok(self.report)
+    }
+
+    /// What the last frame took.
+    pub fn frame_report(&self) -> FrameReport {
+        self.report
     }
 
     /// Turns the camera, in radians left of north and above level.
@@ -177,6 +208,11 @@ impl Stage {
     pub fn advance(&mut self, game: &mut impl Game, seconds: f64) -> Outcome {
         self.frame_times.truncate(RECENT_FRAMES - 1);
         self.frame_times.push_front(seconds);
+        if self.is_editing {
+            self.held.release_all(&mut self.inputs);
+            self.inputs.iter_mut().for_each(Input::settle);
+            return game.frame(self);
+        }
         let (input, seconds) = (&self.inputs[1], if seconds > 0.0 { seconds.min(0.25) } else { 0.0 });
         let [left, up] =
             [input.axis(Action::TURN_LEFT, Action::TURN_RIGHT), input.axis(Action::LOOK_UP, Action::LOOK_DOWN)];
@@ -236,8 +272,8 @@ impl Stage {
         self.look(self.pose.yaw - right * MOUSE_RATE, self.pose.pitch - down * MOUSE_RATE);
     }
 
-    /// Keeps the camera. On an error the old world stays.
-    pub(crate) fn set_world(&mut self, world: World) -> Result<(), Error> {
+    /// Swaps in another world, and keeps the camera. On an error the old world stays.
+    pub fn set_world(&mut self, world: World) -> Result<(), Error> {
         let old = self.sim.world().clone();
         // A game may read props and lights from the settings, which operations leave as they were.
         let lists_the_same =
