@@ -1,0 +1,181 @@
+//! Saving, recovery and changes from outside. Dropping a document leaves what a crash would.
+
+use std::collections::BTreeMap;
+
+use upland_app::world::features::{Operation, Prop, Road};
+use upland_editor::{Error, Preset};
+
+use super::*;
+
+fn files(folder: &Path) -> BTreeMap<String, Vec<u8>> {
+    let mut found = BTreeMap::new();
+    for entry in
+        folder.read_dir().unwrap().flatten().filter(|entry| !entry.file_name().to_string_lossy().starts_with('.'))
+    {
+        let name = entry.file_name().to_string_lossy().into_owned();
+        match entry.path().is_dir() {
+            true => {
+                found.extend(files(&entry.path()).into_iter().map(|(inner, bytes)| (format!("{name}/{inner}"), bytes)))
+            }
+            false => _ = found.insert(name, fs::read(entry.path()).unwrap()),
+        }
+    }
+    found
+}
+
+fn on_disk(path: impl AsRef<Path>) -> Outcome<Vec<f32>> {
+    heights(&World::open(path, &Overrides::default())?)
+}
+
+#[test]
+fn a_small_change_writes_one_tile_and_never_the_heightmap_and_what_is_saved_packs() -> Outcome {
+    let folder = folder_with(SETTINGS, hills)?;
+    let mut document = open(&folder)?;
+    let first = files(folder.path());
+    stroke(&mut document, Effect::Raise, Brush::default(), &[[10.0, 10.0], [290.0, 290.0]])?;
+    stroke(&mut document, Effect::CutHole, Brush::default(), &[[250.0, 50.0]])?;
+    assert_eq!(files(folder.path()), first);
+    document.save()?;
+    let second = files(folder.path());
+    raise(&mut document, [60.0, 60.0])?;
+    document.save()?;
+    let third = files(folder.path());
+    let new: Vec<_> =
+        third.iter().filter(|(name, bytes)| second.get(*name) != Some(bytes)).map(|(name, _)| &name[..10]).collect();
+    assert_eq!(new, ["strokes/0_", "strokes/in", "world.toml"]);
+    assert!(third.len() == second.len() && third["height.r32"] == first["height.r32"]);
+
+    let pack = folder.path().join("level.upland");
+    World::open(&folder, &Overrides::default())?.pack(&pack, &mut |_| ())?;
+    assert!(on_disk(&pack)? == heights(document.world())? && on_disk(&folder)? == on_disk(&pack)?);
+    assert_eq!(World::open(&pack, &Overrides::default())?.terrain().height_at(250.0, 50.0)?, None);
+    assert!(matches!(
+        Document::open(&pack, &Overrides::default(), &Drafts::in_folder(folder.path())),
+        Err(Error::Pack(_))
+    ));
+    Ok(())
+}
+
+#[test]
+fn a_save_that_fails_at_its_last_file_leaves_the_old_world_and_can_be_made_later() -> Outcome {
+    let folder = folder_with(SETTINGS, hills)?;
+    let mut document = open(&folder)?;
+    raise(&mut document, [60.0, 60.0])?;
+    document.save()?;
+    let saved = on_disk(&folder)?;
+    raise(&mut document, [128.0, 128.0])?;
+    let writable = document.path().metadata()?.permissions();
+    let mut read_only = writable.clone();
+    read_only.set_readonly(true);
+    fs::set_permissions(document.path(), read_only)?;
+    assert!(document.save().is_err() && document.is_unsaved() && on_disk(&folder)? == saved);
+    fs::set_permissions(document.path(), writable)?;
+    document.save()?;
+    assert!(on_disk(&folder)? == heights(document.world())?);
+    Ok(())
+}
+
+#[test]
+fn unsaved_work_is_recovered_until_it_is_saved_or_discarded_and_a_second_editor_is_refused() -> Outcome {
+    let folder = folder_with(SETTINGS, hills)?;
+    let mut document = open(&folder)?;
+    assert!(open(&folder).is_err_and(|error| error.to_string().contains("another editor")));
+    document.perform("a road", Operation::add(Road::through([[20.0, 30.0], [250.0, 90.0]])))?;
+    let mut unfinished = Stroke::new(&document, Effect::Raise, Brush::default());
+    unfinished.move_to([200.0, 200.0])?;
+    unfinished.show(&mut document)?;
+    let work = heights(document.world())?;
+    drop(document);
+
+    for _ in 0..2 {
+        let document = open(&folder)?;
+        assert!(document.was_recovered() && document.is_unsaved() && heights(document.world())? == work);
+    }
+    open(&folder)?.save()?;
+    assert!(on_disk(&folder)? == work && folder.path().read_dir()?.count() == 3);
+    let mut document = open(&folder)?;
+    assert!(!document.was_recovered());
+    raise(&mut document, [60.0, 60.0])?;
+    document.discard();
+    drop(document);
+    assert!(heights(open(&folder)?.world())? == work);
+    Ok(())
+}
+
+#[test]
+fn a_file_changed_outside_is_replaced_only_by_choice_also_after_a_crash() -> Outcome {
+    let folder = folder_with(SETTINGS, hills)?;
+    let mut document = open(&folder)?;
+    raise(&mut document, [60.0, 60.0])?;
+    let theirs = format!("seed = 5\n{SETTINGS}");
+    fs::write(document.path(), &theirs)?;
+    drop(document);
+    let mut document = open(&folder)?;
+    assert!(matches!(document.save(), Err(Error::ChangedOutside(_))) && fs::read_to_string(document.path())? == theirs);
+    document.overrule_outside_change();
+    document.save()?;
+    assert!(on_disk(&folder)? == heights(document.world())?);
+
+    fs::write(document.path(), "[terrain")?;
+    assert!(document.revert().is_err() && !document.world().strokes().is_empty());
+    fs::write(document.path(), &theirs)?;
+    document.revert()?;
+    assert!(document.settings().seed == 5 && document.world().strokes().is_empty() && !document.is_unsaved());
+    Ok(())
+}
+
+#[test]
+fn a_new_heightmap_comes_under_the_strokes() -> Outcome {
+    let folder = folder_with(SETTINGS, level)?;
+    let mut document = open(&folder)?;
+    raise(&mut document, [60.0, 60.0])?;
+    let before = height(&document, [60.0, 60.0]);
+    let other = folder_with(SETTINGS, |_, _| 90.0)?;
+    fs::write(folder.path().join("height.r32"), fs::read(other.path().join("height.r32"))?)?;
+    document.reload_files()?;
+    assert!((height(&document, [60.0, 60.0]) - (before - 10.0)).abs() < 1e-4 && document.undo()?);
+    Ok(())
+}
+
+#[test]
+fn a_lone_survey_is_refined_recovered_and_saved_as_a_folder_that_stands_alone() -> Outcome {
+    let folder = tempfile::tempdir()?;
+    let survey = folder.path().join("Survey.asc");
+    let rows = "100 110 120 125 120\n".repeat(5);
+    fs::write(&survey, format!("ncols 5\nnrows 5\nxllcorner 0\nyllcorner 0\ncellsize 30\n{rows}"))?;
+    let mut document = open(&survey)?;
+    assert!(document.is_draft() && !document.is_unsaved() && document.world().terrain().layout().spacing(0) < 2.0);
+    raise(&mut document, [60.0, 60.0])?;
+    drop(document);
+
+    let mut document = open(&survey)?;
+    let model = folder.path().join("Rock.glb");
+    fs::write(&model, upland_assets::BOULDER)?;
+    let name = document.import(&model, "models")?;
+    document.perform("a rock", Operation::add(Prop::at([20.0, 20.0], name)))?;
+    assert!(
+        matches!(document.save(), Err(Error::NoFolder)) && matches!(document.save_as(&folder), Err(Error::Exists(_)))
+    );
+    let level = folder.path().join("level");
+    document.save_as(&level)?;
+    fs::remove_file(survey).and(fs::remove_file(model))?;
+    assert!(on_disk(&level)? == heights(document.world())? && !document.world().strokes().is_empty());
+    assert!(!document.is_unsaved() && folder.path().join("drafts").read_dir()?.count() == 0);
+    assert!(document.undo()? && document.world().features().is_empty());
+    Ok(document.save()?)
+}
+
+#[test]
+fn new_worlds_are_flat_or_generated_and_outlive_a_crash() -> Outcome {
+    let folder = tempfile::tempdir()?;
+    let drafts = Drafts::in_folder(folder.path());
+    let island = drafts.create(Preset::Generated { metres: 256, seed: 3 })?;
+    assert!(heights(island.world())?.iter().any(|&height| height > 1.0));
+    let mut flat = drafts.create(Preset::Flat { metres: 256 })?;
+    assert!(heights(flat.world())?.iter().all(|&height| height == 0.0));
+    raise(&mut flat, [60.0, 60.0])?;
+    let work = heights(flat.world())?;
+    drop((island, flat));
+    assert!(heights(drafts.recover().ok_or("nothing was recovered")?.world())? == work);
+    Ok(())
+}
