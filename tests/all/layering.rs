@@ -66,7 +66,9 @@ fn each_crate_keeps_to_its_job() {
         ["upland-physics"]
     );
     for game in ["upland-demo", "upland-orienteering"] {
-        assert!(known(packages, game, false).iter().filter(|name| name.starts_with("upland")).eq(["upland-app"]));
+        let mut known = known(packages, game, false);
+        known.retain(|name| name.starts_with("upland") && name != "upland-editor");
+        assert!(known.iter().eq(["upland-app"]));
     }
 }
 

@@ -8,6 +8,8 @@ mod commands;
 #[cfg(target_os = "linux")]
 mod drivers;
 #[cfg(target_os = "linux")]
+mod editor;
+#[cfg(target_os = "linux")]
 mod effects;
 #[cfg(target_os = "linux")]
 mod instancing;

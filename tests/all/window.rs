@@ -13,7 +13,7 @@ use upland_app::world::{Overrides, World};
 use crate::{in_project, upland};
 
 /// Ends its process when dropped, even if the test fails.
-struct Running(Child);
+pub(crate) struct Running(pub(crate) Child);
 
 impl Drop for Running {
     fn drop(&mut self) {
@@ -21,7 +21,7 @@ impl Drop for Running {
     }
 }
 
-fn eventually<T>(what: &str, mut attempt: impl FnMut() -> Option<T>) -> T {
+pub(crate) fn eventually<T>(what: &str, mut attempt: impl FnMut() -> Option<T>) -> T {
     let deadline = Instant::now() + Duration::from_secs(90);
     loop {
         if let Some(found) = attempt() {
@@ -32,14 +32,14 @@ fn eventually<T>(what: &str, mut attempt: impl FnMut() -> Option<T>) -> T {
     }
 }
 
-struct Desk<'a> {
-    display: String,
-    folder: &'a Path,
+pub(crate) struct Desk<'a> {
+    pub(crate) display: String,
+    pub(crate) folder: &'a Path,
     server: Running,
 }
 
 impl<'a> Desk<'a> {
-    fn new(folder: &'a Path) -> Self {
+    pub(crate) fn new(folder: &'a Path) -> Self {
         // A server that resets each time xdotool leaves can refuse the game as it connects.
         let server = Command::new("Xvfb")
             .args(["-noreset", "-displayfd", "1", "-screen", "0", "800x600x24"])
@@ -92,7 +92,7 @@ impl<'a> Desk<'a> {
         self.await_edits(count);
     }
 
-    fn act(&self, words: &str) -> String {
+    pub(crate) fn act(&self, words: &str) -> String {
         let output = Command::new("xdotool")
             .args(words.split(' '))
             .env("DISPLAY", &self.display)

@@ -23,11 +23,14 @@ Examples:
   upland                                   walk on the built-in island
   upland survey.tif --refine 16            walk in a 30 m survey, made fit for feet
   upland survey.tif --map town.osm.pbf     with its real roads, rivers and houses
+  upland edit survey.tif                   make a level from it
   upland info height.png                   see what was read, and what looks wrong
   upland height.png --cell-size 2 --height-range 0,400";
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
+    /// Make a level by hand, in a window: sculpt, paint, draw and place
+    Edit(Edit),
     /// Say what was read, what was assumed, and what looks wrong
     Info(Info),
     /// Print the ground at each `x,z` line of standard input, as CSV
@@ -54,6 +57,18 @@ pub(crate) struct Walk {
     /// Load changes to the ground from this file if it is there, and keep them in it as they are made
     #[arg(long, value_name = "FILE")]
     pub(crate) edits: Option<PathBuf>,
+    /// The window's size
+    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = picture_size)]
+    pub(crate) size: [u32; 2],
+    #[command(flatten)]
+    pub(crate) world: WorldOptions,
+}
+
+#[derive(Args)]
+#[command(mut_arg("world", |world| world.help(
+    "A world.toml or its folder, a heightmap or a folder of tiles [default: offer a new world]"
+)))]
+pub(crate) struct Edit {
     /// The window's size
     #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = picture_size)]
     pub(crate) size: [u32; 2],

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod bench;
+mod edit;
 mod export;
 mod files;
 mod info;
@@ -23,6 +24,7 @@ pub fn run() -> ExitCode {
     let (launched, arguments) = (Instant::now(), Arguments::parse());
     let outcome = match arguments.command {
         None => walk::run(&arguments.walk),
+        Some(Command::Edit(edit)) => edit::run(&edit),
         Some(Command::Info(info)) => info::run(&info),
         Some(Command::Probe(probe)) => tables::probe(&probe),
         Some(Command::Shot(shot)) => files::shot(&shot),
