@@ -1,6 +1,7 @@
 //! Every figure in docs/performance.md, each beside its peer in one run.
 
 mod crates;
+mod editing;
 mod frames;
 mod journeys;
 mod places;
@@ -37,6 +38,8 @@ pub(crate) enum Suite {
     Features,
     /// A survey with a map of towns, beside the bare survey
     Places,
+    /// The editor's frames while a brush is dragged, beside those at rest
+    Editing,
     /// A hundred walkers for an hour of game time
     Soak,
 }
@@ -55,6 +58,7 @@ pub(crate) fn run(suites: &[Suite]) -> Result<()> {
             Suite::Streaming => streaming::run(&bench)?,
             Suite::Features => commands::run(&mut cargo("bench -p upland-tests --bench features"))?,
             Suite::Places => places::run(&bench)?,
+            Suite::Editing => editing::run(&bench)?,
             Suite::Soak => commands::run(cargo("run --release -p upland-tests --bin soak").arg(root().join("assets")))?,
         }
     }

@@ -10,7 +10,7 @@ use upland_formats::{Heightmap, Options, write_atomically};
 use super::{Bench, best, figures};
 use crate::commands::output;
 
-const SIDE: usize = 16_385;
+pub(super) const SIDE: usize = 16_385;
 
 /// Metres over the highest ground within a leg's ends.
 const CLEARANCE: f32 = 120.0;
@@ -20,13 +20,27 @@ const PEAK_MEMORY: &str = "import resource, subprocess, sys
 subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
 print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)";
 
-pub(super) fn run(bench: &Bench) -> Result<()> {
+/// The height at each column and row: a 4097 x 4097 map, mirrored outwards.
+pub(super) fn large_map(bench: &Bench) -> Result<impl Fn(usize, usize) -> f32> {
     let mut options = Options::default();
-    (options.cell_size, options.height_range) = (Some([2.0; 2]), Some([0.0, 400.0]));
+    options.cell_size = Some([2.0; 2]);
+    options.height_range = Some([0.0, 400.0]);
     let tile = Heightmap::open(bench.scene(4097, 200_000)?.join("height.png"), &options)?.to_heightfield()?;
-    // The map is that one, mirrored outwards.
     let mirrored = |at: usize| 4096 - (at % 8192).abs_diff(4096);
-    let height = |column: usize, row: usize| tile.heights()[mirrored(row) * 4097 + mirrored(column)];
+    Ok(move |column: usize, row: usize| tile.heights()[mirrored(row) * 4097 + mirrored(column)])
+}
+
+/// As 16-bit samples from 0 to 400 m.
+pub(super) fn write_map(side: usize, height: impl Fn(usize, usize) -> f32, path: &Path) -> Result<()> {
+    write_atomically(path, &[], |out| {
+        let sample = |column, row| ((height(column, row) / 400.0 * 65535.0).round() as u16).to_le_bytes();
+        let line = |row| (0..side).flat_map(|column| sample(column, row)).collect::<Vec<_>>();
+        anyhow::Ok((0..side).try_for_each(|row| out.write_all(&line(row)))?)
+    })
+}
+
+pub(super) fn run(bench: &Bench) -> Result<()> {
+    let height = &large_map(bench)?;
     let folder = tempfile::tempdir_in(&bench.folder)?;
     let [pack, path] = ["large.upland", "path.csv"].map(|name| folder.path().join(name));
     make_pack(bench, SIDE, height, &pack)?;
@@ -46,11 +60,7 @@ pub(super) fn run(bench: &Bench) -> Result<()> {
 
 fn make_pack(bench: &Bench, side: usize, height: impl Fn(usize, usize) -> f32, pack: &Path) -> Result<()> {
     let map = pack.with_extension("r16");
-    write_atomically(&map, &[], |out| {
-        let sample = |column, row| ((height(column, row) / 400.0 * 65535.0).round() as u16).to_le_bytes();
-        let line = |row| (0..side).flat_map(|column| sample(column, row)).collect::<Vec<_>>();
-        anyhow::Ok((0..side).try_for_each(|row| out.write_all(&line(row)))?)
-    })?;
+    write_map(side, height, &map)?;
     let (began, mut packing) = (Instant::now(), bench.upland("pack", &map));
     packing.args(["--cell-size", "2", "--height-range", "0,400", "-o"]).arg(pack);
     let kib = output(bench.python().args(["-c", PEAK_MEMORY]).arg(packing.get_program()).args(packing.get_args()))?;
