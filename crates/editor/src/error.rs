@@ -21,8 +21,6 @@ pub enum Error {
     NoFolder,
     #[error("a texture or trees from the command line cannot be saved: set them in the editor instead")]
     ArtOverride,
-    #[error("this comes from a map file, which the editor never writes: change it there")]
-    Imported,
     #[error("the changes cannot be worked into world.toml ({0}), so nothing was written")]
     Rewrite(String),
     #[error("unsaved work cannot be recovered ({cause}): mend that, or delete {} to give the work up", work.display())]

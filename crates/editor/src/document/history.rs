@@ -92,11 +92,14 @@ impl History {
         self.done = done;
     }
 
-    /// Has every state name a heightmap that has moved by its new name.
-    pub(super) fn rename_heightmap(&mut self, from: &str, to: &str) {
-        let states = self.steps.iter_mut().flat_map(|step| [&mut step.before, &mut step.after]);
-        for state in states.filter(|state| state.settings.terrain.heightmap == from) {
-            Arc::make_mut(&mut state.settings).terrain.heightmap = to.into();
+    /// Has every state name the heightmap and the maps that have moved by their new names.
+    pub(super) fn rename_files(&mut self, from: &Settings, to: &Settings) {
+        for state in self.steps.iter_mut().flat_map(|step| [&mut step.before, &mut step.after]) {
+            let settings = Arc::make_mut(&mut state.settings);
+            settings.maps.clone_from(&to.maps);
+            if settings.terrain.heightmap == from.terrain.heightmap {
+                settings.terrain.heightmap.clone_from(&to.terrain.heightmap);
+            }
         }
     }
 

@@ -119,15 +119,10 @@ impl Document {
     ///
     /// # Errors
     ///
-    /// Those of [`World::apply`], or it touches a feature that came from a map file. Nothing then changes.
+    /// Those of [`World::apply`]. Nothing then changes.
     pub fn apply(&mut self, operation: Operation) -> Result<Vec<FeatureId>, Error> {
         let old = self.world.features();
-        let change = self.world.apply(operation)?;
-        let ids = change.ids().to_vec();
-        if ids.iter().any(|&id| self.original.is_imported(id)) {
-            self.world.apply(change.into_undo())?;
-            return Err(Error::Imported);
-        }
+        let ids = self.world.apply(operation)?.ids().to_vec();
         let before = self.open_step();
         ids.iter().for_each(|&id| _ = before.features.entry(id).or_insert_with(|| old.get(id).cloned()));
         self.keep();
@@ -147,12 +142,13 @@ impl Document {
         Ok(())
     }
 
-    /// Changes anything but features and strokes, which stay. Paint follows a layer or foliage that gets a new name.
+    /// Changes anything but features, maps and strokes, which stay. Paint follows a layer or foliage that gets a new name.
     ///
     /// # Errors
     ///
     /// Those of [`World::with_settings`]. Nothing then changes.
-    pub fn set_settings(&mut self, settings: Settings) -> Result<(), Error> {
+    pub fn set_settings(&mut self, mut settings: Settings) -> Result<(), Error> {
+        settings.maps.clone_from(&self.settings.maps);
         self.open_step();
         let mut strokes = self.world.strokes();
         let [old, new] = [&*self.settings, &settings].map(channels);

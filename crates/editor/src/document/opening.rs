@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use upland_app::formats::read_file;
-use upland_app::world::{Overrides, World};
+use upland_app::world::{Overrides, Settings, World};
 
 use super::recovery::Recovery;
 use super::rewrite::Original;
@@ -45,7 +45,7 @@ impl Document {
         let left_over = recovery.left_over();
         let was_recovered = left_over.is_some();
         let (text, on_disk) = left_over.unwrap_or((saved, on_disk));
-        let world = World::open_text(&path, &text, &overrides).map_err(|error| match was_recovered {
+        let world = open_text(&path, &text, &overrides).map_err(|error| match was_recovered {
             true => Error::Recovery { work: recovery.work_path(), cause: Box::new(error) },
             false => error.into(),
         })?;
@@ -97,7 +97,7 @@ impl Document {
     /// Those of [`World::open`]. Nothing then changes.
     pub fn revert(&mut self) -> Result<(), Error> {
         let text = read_file(&self.path)?;
-        let world = World::open_text(&self.path, &text, &self.overrides)?;
+        let world = open_text(&self.path, &text, &self.overrides)?;
         self.original = Arc::new(Original::new(&text, &world)?);
         self.settings = Arc::new(without_features(world.settings()));
         self.world = world;
@@ -119,4 +119,17 @@ impl Document {
             _ = fs::remove_dir_all(self.folder());
         }
     }
+}
+
+/// A map that `overrides` add is left out if a save has listed it since.
+fn open_text(path: &Path, text: &[u8], overrides: &Overrides) -> Result<World, upland_app::world::Error> {
+    let mut overrides = overrides.clone();
+    if !overrides.maps.is_empty()
+        && let Ok(written) = Settings::from_toml(text)
+    {
+        let listed: Vec<_> =
+            written.maps.iter().flat_map(|map| fs::canonicalize(path.with_file_name("").join(&map.file))).collect();
+        overrides.maps.retain(|map| !fs::canonicalize(&map.file).is_ok_and(|file| listed.contains(&file)));
+    }
+    World::open_text(path, text, &overrides)
 }

@@ -3,7 +3,7 @@
 //! The text is made strict line for line, changed with `toml_edit`, and compared with what it was. Every line that
 //! came through unchanged is then taken from the original, so its letter case, commas and comments stay.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use similar::{Algorithm, DiffTag, capture_diff_slices};
@@ -11,8 +11,8 @@ use toml::{Table, Value};
 use toml_edit::{ArrayOfTables, DocumentMut, Item, TableLike};
 use upland_app::formats::decode_text;
 use upland_app::world::features::{Feature, FeatureId, Features, Kind};
-use upland_app::world::settings::{Foliage, Layer, strict_lines};
-use upland_app::world::{Settings, Strokes, World};
+use upland_app::world::settings::{Foliage, Layer, MapSettings, strict_lines};
+use upland_app::world::{MapElement, Settings, Strokes, World};
 
 use super::tables::{feature_from, feature_table, to_table};
 use super::without_features;
@@ -32,8 +32,10 @@ pub(super) struct Original {
     text: String,
     settings: Settings,
     features: Features,
-    /// The features that the text lists, in its order. Any others came from maps.
+    /// The features that the text lists, in its order.
     listed: BTreeMap<Kind, Vec<FeatureId>>,
+    /// The others, which came from maps.
+    mapped: BTreeMap<FeatureId, MapElement>,
 }
 
 /// A whole state of a world, which another thread can write.
@@ -66,18 +68,15 @@ impl Original {
         for (id, feature) in features.iter().take(written.features().count()) {
             listed.entry(feature.kind()).or_default().push(id);
         }
-        // Overrides of the terrain decide where strokes lie, so they count as changes and are saved. Others are not.
+        // Work rests on overrides of the terrain and on added maps, so they count as changes. Others are not saved.
         let mut settings = without_features(world.settings());
         let layers = std::mem::replace(&mut settings.terrain, written.terrain).layers;
         settings.terrain.layers = layers;
+        settings.maps = written.maps;
+        let mapped = features.iter().filter_map(|(id, _)| Some((id, world.map_element(id)?.clone()))).collect();
         let mark = if bytes.starts_with(BYTE_ORDER_MARK.as_bytes()) { BYTE_ORDER_MARK } else { "" };
         let text = format!("{mark}{}", decode_text(bytes).trim_start_matches(BYTE_ORDER_MARK));
-        Ok(Self { text, settings, features, listed })
-    }
-
-    pub(super) fn is_imported(&self, id: FeatureId) -> bool {
-        let is_listed = |feature: &Feature| self.listed(feature.kind()).binary_search(&id).is_ok();
-        self.features.get(id).is_some_and(|feature| !is_listed(feature))
+        Ok(Self { text, settings, features, listed, mapped })
     }
 
     fn listed(&self, kind: Kind) -> &[FeatureId] {
@@ -90,25 +89,30 @@ impl Snapshot {
     pub(super) fn text(&self, strokes: Option<String>) -> Result<String, Error> {
         let mut settings = Settings::clone(&self.settings);
         settings.terrain.strokes = strokes;
+        // An element of a map that has been changed is hidden there, and what is left of it is listed here.
+        let changed =
+            self.original.mapped.iter().filter(|(id, _)| self.features.get(**id) != self.original.features.get(**id));
+        let taken_over: BTreeSet<&MapElement> = changed.map(|(_, element)| element).collect();
+        taken_over.iter().for_each(|element| settings.maps[element.map].hide.push(element.id.clone()));
         let text = edited(&self.original.text, |root| {
             update_table(root, &to_table(&self.original.settings), &to_table(&settings));
-            Kind::ALL.iter().for_each(|&kind| update_list(root, kind.table(), self.entries(kind), true));
+            Kind::ALL.iter().for_each(|&kind| update_list(root, kind.table(), self.entries(kind, &taken_over), true));
         })?;
         Settings::from_toml(text.as_bytes()).map_err(|error| Error::Rewrite(error.to_string()))?;
         Ok(text)
     }
 
-    fn entries(&self, kind: Kind) -> Vec<Entry> {
+    fn entries(&self, kind: Kind, taken_over: &BTreeSet<&MapElement>) -> Vec<Entry> {
         let original = &self.original;
         let entry = |(id, feature): (FeatureId, &Feature)| match original.features.get(id) {
-            Some(old) => {
+            Some(old) if original.mapped.get(&id).is_none_or(|element| !taken_over.contains(element)) => {
                 let number = original.listed(kind).binary_search(&id).ok()?;
                 Some(match old == feature {
                     true => Entry::Kept(number),
                     false => Entry::Changed { number, old: feature_table(old), new: feature_table(feature) },
                 })
             }
-            None => {
+            _ => {
                 let defaults = feature_from(feature, Table::new()).map(|usual| feature_table(&usual));
                 Some(Entry::Added(without(feature_table(feature), &defaults.unwrap_or_default())))
             }
@@ -220,6 +224,7 @@ fn list_length(item: Option<&Item>) -> usize {
 fn paired(key: &str, old: &[Value], new: &[Value]) -> Vec<Entry> {
     let defaults = match key {
         "layers" => to_table(&Layer::default()),
+        "maps" => to_table(&MapSettings::default()),
         "foliage" => to_table(&Foliage::default()),
         _ => Table::new(),
     };

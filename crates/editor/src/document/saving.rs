@@ -85,7 +85,7 @@ impl Document {
         if std::mem::take(&mut self.is_draft) {
             _ = fs::remove_dir_all(self.folder());
         }
-        self.history.rename_heightmap(&self.settings.terrain.heightmap, &settings.terrain.heightmap);
+        self.history.rename_files(&self.settings, &settings);
         self.settings = settings.into();
         self.world = world;
         self.generation += 1;
@@ -170,6 +170,10 @@ impl Document {
         let takes_heightmap = is_outside && (self.is_draft || !Path::new(&settings.terrain.heightmap).is_absolute());
         if takes_heightmap {
             settings.terrain.heightmap = name_of(heightmap.file_name().unwrap_or_default().as_ref());
+            for map in &mut settings.maps {
+                let path = self.folder().join(&map.file);
+                map.file = path.strip_prefix(heightmap.with_file_name("")).map_or(map.file.clone(), name_of);
+            }
         }
         let is_stroke = |path: &Path| path.file_name().is_some_and(|name| StrokeFile::is_name(&name.to_string_lossy()));
         for input in

@@ -51,7 +51,13 @@ impl Editor {
             None => return,
             Some(Changed::Named) => {
                 self.settle();
-                self.bench.document.reload_files()
+                // The features of a map can be made afresh only by opening the world again.
+                let has_maps = !self.document().settings().maps.is_empty();
+                if has_maps && !self.document().is_unsaved() {
+                    self.revert()
+                } else {
+                    self.bench.document.reload_files()
+                }
             }
             Some(Changed::Settings) if !self.document().has_changed_outside() => return self.mistake = None,
             Some(Changed::Settings) => {

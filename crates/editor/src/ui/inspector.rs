@@ -308,6 +308,9 @@ pub(super) fn show(editor: &mut Editor, ui: &mut Ui) {
         return;
     }
     if let [id] = ids[..] {
+        if let Some(element) = editor.document().world().map_element(id) {
+            ui.weak(format!("From a map, as {}. Once it is changed, it is the world's own.", element.id));
+        }
         for warning in features.warnings(id).unwrap_or_default() {
             ui.label(
                 RichText::new(format!("{}  {}", icon::WARNING, as_sentence(&warning.concern.to_string())))

@@ -103,6 +103,8 @@ const GENERAL: &[Key] = &[
         number("", 0.0, u32::MAX as f64, 1.0),
         "Decides where scattered plants stand, and the detail that refining adds.",
     ),
+    key("credits", Field::Raw, "Those whose data it shows, as [\"name\", …]."),
+    key("maps", Field::Fixed, "Add one with --map, or in world.toml, which is then reloaded."),
     key("format", Field::Fixed, "The version of the file's format."),
 ];
 
@@ -143,6 +145,7 @@ const TERRAIN: &[Key] = &[
     ),
     optional("height_unit", Field::Choice(&["m", "ft", "us-ft"]), "'m'", "The unit of elevations."),
     optional("map_unit", Field::Choice(&["m", "ft", "us-ft", "degrees"]), "'m'", "The unit of map positions."),
+    key("crs", Field::Text, "Its coordinate system, such as EPSG:25831, in place of what the file says."),
     key("refine_version", Field::Fixed, "The version of the algorithm that refines."),
     key("features_version", Field::Fixed, "The version of the algorithms by which features shape the ground."),
 ];
@@ -248,6 +251,7 @@ const LAKE: &[Key] = &[
     key("depth", metres(0.1, 500.0), "Of its bed."),
     POSITION,
     OUTLINE,
+    key("smooth", Field::Flag, "Whether its shore curves, rather than turning corners."),
     key("islands", Field::Raw, "Outlines that stay dry, as [[[x, z], …], …]."),
 ];
 

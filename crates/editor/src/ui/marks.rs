@@ -78,6 +78,7 @@ pub(super) fn draw(editor: &mut Editor, context: &Context) {
         _ => {}
     }
     canvas.compass(editor);
+    canvas.label(editor.viewport.right_bottom() - vec2(8.0, 6.0), Align2::RIGHT_BOTTOM, &world.credits().join("; "));
 }
 
 impl Canvas<'_> {

@@ -179,3 +179,35 @@ fn new_worlds_are_flat_or_generated_and_outlive_a_crash() -> Outcome {
     assert!(heights(drafts.recover().ok_or("nothing was recovered")?.world())? == work);
     Ok(())
 }
+
+#[test]
+fn a_maps_features_stay_in_the_map_until_they_are_changed() -> Outcome {
+    let folder = folder_with(&format!("{SETTINGS}centre = [10, 50]\n[[maps]]\nfile = \"lanes.geojson\"\n"), level)?;
+    let lane = |north: f64| {
+        let line = format!(r#"{{"type": "LineString", "coordinates": [[9.999, {north}], [10.001, {north}]]}}"#);
+        format!(r#"{{"type": "Feature", "properties": {{"highway": "residential"}}, "geometry": {line}}}"#)
+    };
+    let map = format!(r#"{{"type": "FeatureCollection", "features": [{}, {}]}}"#, lane(50.0005), lane(49.9995));
+    fs::write(folder.path().join("lanes.geojson"), map)?;
+    let roads = |world: &World| {
+        let features = world.features();
+        let mut starts: Vec<_> = features.iter().map(|(_, road)| road.points()[0].map(|at| at as i32)).collect();
+        starts.sort_unstable();
+        starts
+    };
+    let mut document = open(&folder)?;
+    let mut settings = document.settings().clone();
+    settings.view.hour = 15.0;
+    document.set_settings(settings)?;
+    document.save()?;
+    assert!(roads(document.world()).len() == 2 && !fs::read_to_string(document.path())?.contains("[[roads]]"));
+
+    let (id, mut road) =
+        document.world().features().iter().map(|(id, road)| (id, road.clone())).next().ok_or("no road")?;
+    road.points_mut()[0][0] -= 20.0;
+    document.perform("a move", Operation::Replace(id, road))?;
+    document.save()?;
+    assert_eq!(fs::read_to_string(document.path())?.matches("[[roads]]").count(), 1);
+    assert_eq!(roads(&World::open(&folder, &Overrides::default())?), roads(document.world()));
+    Ok(())
+}

@@ -30,8 +30,12 @@ impl World {
     pub fn with_settings(&self, settings: Settings, strokes: &Strokes, features: &Features) -> Result<Self, Error> {
         let mut files = self.0.files.for_later();
         files.stamp_heightmap(&self.0.files.heightmap_paths, SystemTime::now());
-        let [old, new] = [self.settings(), &settings]
-            .map(|settings| (&settings.terrain.heightmap, settings.terrain.options(), settings.terrain.resolution));
+        let [old, new] = [&self.settings().terrain, &settings.terrain]
+            .map(|terrain| (&terrain.heightmap, terrain.options(), terrain.resolution, &terrain.crop));
+        if old != new && !settings.maps.is_empty() {
+            let expected = "changed in world.toml while there are maps, which must be laid on it afresh";
+            return Err(Error::Setting { name: "the heightmap", expected, value: "changed here".into() });
+        }
         let is_same = old == new && files.heightmap_stamps == self.0.files.heightmap_stamps;
         self.rebuilt(settings, files, is_same, strokes, features)
     }
