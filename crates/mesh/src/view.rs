@@ -145,7 +145,9 @@ impl View {
     /// Pixels per unit of rise at a depth of 1, at the worst point of a rectangle of the picture.
     fn shift_within(&self, low: Vector2<f64>, high: Vector2<f64>) -> f64 {
         let up = self.to_camera.column(1);
-        (up.xy() - low * up.z).abs().sup(&(up.xy() - high * up.z).abs()).norm() * self.focal
+        let shift = (up.xy() - low * up.z).abs().sup(&(up.xy() - high * up.z).abs()).norm();
+        // Seen in parallel from straight above, ground that is too high moves no pixel, but buries what stands on it.
+        (if self.drawn_back > 0.0 { shift.max(up.norm()) } else { shift }) * self.focal
     }
 
     #[inline]
