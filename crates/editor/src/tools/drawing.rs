@@ -156,6 +156,7 @@ impl Workbench {
         {
             let mut lake = lake.clone();
             lake.position = Some(position);
+            lake.smooth = false;
             id = self.document.apply(Operation::add(lake))?.first().copied();
         }
         if let Some(id) = id {

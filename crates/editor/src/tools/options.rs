@@ -45,10 +45,12 @@ impl Options {
         let layout = document.world().terrain().layout();
         let size = Brush::default().size.max(8.0 * layout.spacing(0)).min(layout.extent()[0] / 4.0);
         let layers: Vec<String> = settings.terrain.layers.iter().map(Layer::name).collect();
+        let mut lake = Lake::default();
+        lake.smooth = true;
         let templates: [Feature; 7] = [
             Road::default().into(),
             River::default().into(),
-            Lake::default().into(),
+            lake.into(),
             Pad::default().into(),
             Building::default().into(),
             Row::default().into(),

@@ -150,6 +150,11 @@ impl Workbench {
         }
         let drape = Drape::new(self.document.world().terrain(), view.pose.position);
         let project = |point: [f64; 2]| view.project(drape.at(point));
+        // The points of something small would hide it, and be grabbed instead of it.
+        let shown: Option<Vec<Pos2>> = points.iter().map(|&point| project(point)).collect();
+        if shown.is_some_and(|shown| Rect::from_points(&shown).size().max_elem() < ROOM_TO_ADD) {
+            return Vec::new();
+        }
         let own = points
             .iter()
             .enumerate()

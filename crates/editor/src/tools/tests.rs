@@ -132,6 +132,16 @@ fn points_are_dragged_added_and_deleted() {
 }
 
 #[test]
+fn a_house_that_is_small_on_the_screen_is_dragged_whole_even_by_its_corner() {
+    let mut desk = Desk::new(Tool::Place);
+    desk.click(&[[100.0, 100.0]]);
+    desk.choose(Tool::Select);
+    let [x, z] = desk.features()[0].points()[0].map(|at| at as f32 + 0.5);
+    desk.drag(&[[x, z], [x + 30.0, z]]);
+    assert_eq!(desk.steps(), ["Place house", "Move building"]);
+}
+
+#[test]
 fn props_are_placed_boxed_moved_turned_scaled_duplicated_and_deleted() {
     let mut desk = Desk::new(Tool::Place);
     desk.bench.options.placeable = Placeable::Stock(STOCK_MODELS[5]);
