@@ -15,7 +15,10 @@ const R2: [f64; 2] = [0.754_877_666_246_692_7, 0.569_840_290_998_053_2];
 const DITHER: f32 = 0.6;
 
 /// Alpha clips at 255, so one scaling falls short.
-const SCALINGS: usize = 4;
+const SCALINGS: usize = 3;
+
+/// Filtering rounds the corners off a lone solid pixel, which no scaling restores. Raising the clear ones round it does.
+const LIFTS: usize = 4;
 
 /// Coverage is close enough within this share of what is wanted.
 const COVERAGE_TOLERANCE: f32 = 0.02;
@@ -57,15 +60,18 @@ impl Image {
             return;
         }
         self.dither_alpha();
-        for _ in 0..SCALINGS {
+        for round in 0..SCALINGS + LIFTS {
             let mut alphas = self.probe_alpha();
             if is_kept(&alphas) {
                 return;
             }
             let passing = ((coverage * alphas.len() as f32).round() as usize).clamp(1, alphas.len());
             let (_, &mut faintest, _) = alphas.select_nth_unstable_by(passing - 1, |a, b| b.total_cmp(a));
-            let gain = (threshold * 255.0 + 0.5) / (faintest * 255.0).max(1.0);
-            self.pixels_mut().iter_mut().for_each(|pixel| pixel[3] = (f32::from(pixel[3]) * gain + 0.5) as u8);
+            let wanted = threshold * 255.0 + 0.5;
+            let found = (faintest * 255.0).max(1.0);
+            let (gain, lift) =
+                if round < SCALINGS || found > wanted { (wanted / found, 0.0) } else { (1.0, wanted - found) };
+            self.pixels_mut().iter_mut().for_each(|pixel| pixel[3] = (f32::from(pixel[3]) * gain + lift + 0.5) as u8);
         }
     }
 
