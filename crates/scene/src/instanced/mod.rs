@@ -174,7 +174,7 @@ impl InstancedModel {
         casters.begin(view.middle(), levels);
         self.hierarchy.visit(view.eye(), &shows, &mut |placed| {
             if shows(&placed.bounds, placed.pose.scaling()) {
-                casters.add(levels.coarsest_within((finest / 2.0 / placed.pose.scaling()) as f32), placed);
+                casters.add(levels.coarsest_within((finest / placed.pose.scaling()) as f32), placed);
             }
         });
         casters.finish();
