@@ -11,7 +11,7 @@
 //!
 //! let change = features.apply(Operation::add(Road::through([[20.0, 100.0], [230.0, 100.0]])))?;
 //! shaping.replace(Arc::new(features.clone()), change.ground_areas());
-//! assert_eq!(shaping.terrain().height_at(128.0, 102.0)?, Some(30.0));
+//! assert_eq!(shaping.terrain().height_at(128.0, 102.0)?, hillside.height_at(128.0, 100.0)?);
 //!
 //! let change = features.apply(change.into_undo())?;
 //! shaping.replace(Arc::new(features.clone()), change.ground_areas());

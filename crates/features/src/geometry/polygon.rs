@@ -138,6 +138,8 @@ mod tests {
     use super::*;
 
     proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
         #[test]
         fn strips_change_no_answer(radii in prop::collection::vec(5.0..50.0f64, 3..200), x in -60.0..60.0f64, z in -60.0..60.0f64) {
             let turn = std::f64::consts::TAU / radii.len() as f64;

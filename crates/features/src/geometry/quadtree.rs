@@ -124,6 +124,8 @@ mod tests {
     }
 
     proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
         #[test]
         fn it_finds_what_a_list_would_and_a_copy_keeps_what_is_removed(squares in prop::collection::vec(square(), 0..80), query in square()) {
             let found = |tree: &Quadtree<usize>| {

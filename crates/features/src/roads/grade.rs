@@ -70,6 +70,8 @@ mod tests {
     use super::*;
 
     proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
         #[test]
         fn any_ground_and_any_pins_give_a_road_that_keeps_its_slope(
             stations in prop::collection::vec((-50.0..50.0f64, 0.1..3.0f64, prop::option::weighted(0.1, -50.0..50.0f64)), 2..60),

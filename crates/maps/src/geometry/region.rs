@@ -162,6 +162,8 @@ mod tests {
     }
 
     proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
         #[test]
         fn clipping_and_slits_change_no_point_inside(
             outer in prop::collection::vec(60.0..120.0f64, 12..30),

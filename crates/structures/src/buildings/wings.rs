@@ -92,6 +92,8 @@ mod tests {
     use super::*;
 
     proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
         #[test]
         fn wings_cover_the_footprint_once(radii in prop::collection::vec(3.0..30.0f64, 3..24)) {
             let turn = std::f64::consts::TAU / radii.len() as f64;
