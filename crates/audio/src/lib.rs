@@ -1,0 +1,1 @@
+//! Sounds placed in 3D, music and volume groups.
