@@ -5,14 +5,18 @@
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message documents its variant")]
 pub enum Error {
-    #[error("the walker, body or fixture has been removed")]
+    #[error("the walker, body, joint or fixture has been removed")]
     Removed,
     #[error("{name} must be {expected}, but is {value}")]
     Setting { name: &'static str, expected: &'static str, value: f64 },
     #[error("the shape has no volume or no triangles, or names a vertex that it lacks")]
     Shape,
-    #[error("a body cannot be a triangle mesh: use its hull")]
+    #[error("a body cannot be a triangle mesh: use its hull, or decompose it")]
     MovingMesh,
+    #[error("{0}")]
+    Joint(&'static str),
+    #[error("the snapshot cannot be restored: {0}")]
+    Snapshot(&'static str),
     #[error(transparent)]
     Terrain(#[from] upland_heightfield::Error),
 }

@@ -2,10 +2,13 @@
 
 use std::collections::BTreeSet;
 
+use serde::{Deserialize, Serialize};
+
 use crate::{BodyId, FixtureId, WalkerId};
 
 /// Anything that can be touched or hit.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Thing {
     /// A walker.
@@ -21,7 +24,8 @@ pub enum Thing {
 }
 
 /// A change in the last step.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each variant describes its fields")]
 pub enum Event {
@@ -37,7 +41,8 @@ pub enum Event {
     Left { trigger: FixtureId, visitor: Thing },
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub(crate) enum Meeting {
     Contact(BodyId, Thing),
     Visit(FixtureId, Thing),
@@ -58,7 +63,7 @@ impl Meeting {
 #[derive(Default)]
 pub(crate) struct Events {
     pub(crate) list: Vec<Event>,
-    meetings: BTreeSet<Meeting>,
+    pub(crate) meetings: BTreeSet<Meeting>,
 }
 
 impl Events {

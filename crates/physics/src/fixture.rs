@@ -2,11 +2,11 @@
 
 use nalgebra::{Isometry3, Point3};
 use rustc_hash::FxHashMap;
-use slotmap::SlotMap;
 
-use crate::Shape;
+use crate::arena::Arena;
 use crate::convert::local_pose;
 use crate::queries::collider::Collider;
+use crate::{CollisionGroups, Shape};
 
 /// Metres across a square of the index.
 pub(crate) const SQUARE: f64 = 64.0;
@@ -14,9 +14,9 @@ pub(crate) const SQUARE: f64 = 64.0;
 /// Metres. Each fixture is indexed this far beyond itself, so a small actor need look in one square only.
 pub(crate) const SLACK: f64 = 4.0;
 
-slotmap::new_key_type! {
+crate::arena::id_type! {
     /// Names a solid that stays put, or a trigger area.
-    pub struct FixtureId;
+    FixtureId
 }
 
 pub(crate) struct Fixture {
@@ -24,11 +24,17 @@ pub(crate) struct Fixture {
     pub(crate) pose: Isometry3<f64>,
     pub(crate) reach: f64,
     pub(crate) is_trigger: bool,
+    pub(crate) groups: CollisionGroups,
     /// The revision of the fixtures that first held it.
     pub(crate) revision: u64,
 }
 
 impl Fixture {
+    pub(crate) fn new(shape: Shape, pose: Isometry3<f64>, is_trigger: bool, revision: u64) -> Self {
+        let shape = if is_trigger { shape.with_scale_applied() } else { shape };
+        Self { reach: shape.reach(), shape, pose, is_trigger, groups: CollisionGroups::default(), revision }
+    }
+
     /// Measured from `origin`.
     pub(crate) fn collider(&self, origin: Point3<f64>) -> Collider<'_> {
         self.shape.collider(local_pose(&self.pose, origin))
@@ -57,7 +63,7 @@ fn square(x: f64, z: f64) -> [i32; 2] {
 
 #[derive(Default)]
 pub(crate) struct Fixtures {
-    pub(crate) all: SlotMap<FixtureId, Fixture>,
+    pub(crate) all: Arena<FixtureId, Fixture>,
     pub(crate) revision: u64,
     squares: FxHashMap<[i32; 2], Vec<FixtureId>>,
     huge: Vec<FixtureId>,
@@ -66,17 +72,30 @@ pub(crate) struct Fixtures {
 }
 
 impl Fixtures {
+    /// Indexed in the order in which they were added, which is the order in which actors meet them.
+    pub(crate) fn of(all: Arena<FixtureId, Fixture>, revision: u64) -> Self {
+        let mut ids: Vec<FixtureId> = all.keys().collect();
+        ids.sort_by_key(|&id| all[id].revision);
+        let mut fixtures = Self { all, revision, ..Self::default() };
+        ids.into_iter().for_each(|id| fixtures.index(id));
+        fixtures
+    }
+
     pub(crate) fn add(&mut self, shape: Shape, pose: Isometry3<f64>, is_trigger: bool) -> FixtureId {
         self.revision += 1;
-        let reach = shape.reach();
+        let id = self.all.insert(Fixture::new(shape, pose, is_trigger, self.revision));
+        self.index(id);
+        id
+    }
+
+    fn index(&mut self, id: FixtureId) {
+        let Fixture { pose, reach, .. } = self.all[id];
         let [min, max] = [-reach, reach].map(|out| Point3::from(pose.translation.vector.add_scalar(out)));
         self.bounds = Some(self.bounds.map_or([min, max], |[least, greatest]| [least.inf(&min), greatest.sup(&max)]));
-        let id = self.all.insert(Fixture { shape, pose, reach, is_trigger, revision: self.revision });
         match self.all[id].squares() {
             Some(squares) => squares.for_each(|square| self.squares.entry(square).or_default().push(id)),
             None => self.huge.push(id),
         }
-        id
     }
 
     pub(crate) fn remove(&mut self, id: FixtureId) -> Option<()> {

@@ -1,4 +1,4 @@
-//! Terrain and trunk colliders, a steady walker and rigid bodies, on rapier.
+//! Terrain and trunk colliders, a steady walker, rigid bodies and joints, on rapier.
 //!
 //! ```
 //! use upland_heightfield::{Heightfield, Layout};
@@ -18,27 +18,34 @@
 //! Colliders are made round each actor as it moves, each with an origin of its own, so collision
 //! is as precise 200 km out as at the origin. Positions are `f64`, and no rapier type is exposed.
 //!
-//! An id that outlives its thing gives an error. The `slotmap` traits that ids implement are not part of the API.
+//! An id that outlives its thing gives an error. Ids can be serialised, and mean the same in a [`Snapshot`].
 
+mod arena;
 mod bodies;
 mod convert;
 mod error;
 mod events;
 mod fixture;
+mod groups;
+mod joints;
 mod landscape;
 mod physics;
 mod queries;
 mod shape;
+mod snapshot;
 mod walker;
 
 pub use bodies::body::{Body, BodyId};
 pub use error::Error;
 pub use events::{Event, Thing};
 pub use fixture::FixtureId;
+pub use groups::CollisionGroups;
+pub use joints::joint::{Joint, JointId, JointKind, Motor};
 pub use landscape::obstacle::Obstacle;
 pub use landscape::structures::Structures;
 pub use physics::Physics;
 pub use queries::cast::Hit;
 pub use shape::Shape;
+pub use snapshot::Snapshot;
 pub use walker::controls::{Controls, WalkerSettings};
 pub use walker::{Walker, WalkerId};

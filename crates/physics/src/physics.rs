@@ -10,6 +10,7 @@ use rayon::prelude::*;
 use slotmap::SlotMap;
 use upland_heightfield::{Placements, Terrain, Waters};
 
+use crate::arena::Arena;
 use crate::bodies::body::Tracked;
 use crate::bodies::island::Island;
 use crate::bodies::regroup::{IslandId, REGROUPING_INTERVAL, regroup};
@@ -17,10 +18,13 @@ use crate::convert::local_pose;
 use crate::error::{require, require_finite};
 use crate::events::{Events, Meeting};
 use crate::fixture::Fixtures;
+use crate::joints::attached::Attached;
 use crate::landscape::site::Sites;
 use crate::landscape::water::AllWater;
+use crate::walker::neighbours::Crowd;
 use crate::{
-    Body, BodyId, Error, Event, FixtureId, Obstacle, Shape, Structures, Thing, Walker, WalkerId, WalkerSettings,
+    Body, BodyId, CollisionGroups, Error, Event, FixtureId, JointId, Obstacle, Shape, Structures, Thing, Walker,
+    WalkerId, WalkerSettings,
 };
 
 /// Metres a second, each second.
@@ -41,12 +45,13 @@ pub struct Physics {
     waters: Option<Arc<dyn Waters>>,
     pub(crate) sites: Sites,
     pub(crate) fixtures: Fixtures,
-    pub(crate) walkers: SlotMap<WalkerId, Walker>,
-    pub(crate) bodies: SlotMap<BodyId, Tracked>,
-    islands: SlotMap<IslandId, Island>,
+    pub(crate) walkers: Arena<WalkerId, Walker>,
+    pub(crate) bodies: Arena<BodyId, Tracked>,
+    pub(crate) joints: Arena<JointId, Attached>,
+    pub(crate) islands: SlotMap<IslandId, Island>,
     /// Seconds until bodies are next sorted into islands.
-    regroup_in: f64,
-    events: Events,
+    pub(crate) regroup_in: f64,
+    pub(crate) events: Events,
 }
 
 impl Physics {
@@ -60,6 +65,7 @@ impl Physics {
             fixtures,
             walkers,
             bodies,
+            joints: Arena::default(),
             islands,
             regroup_in: 0.0,
             events,
@@ -150,14 +156,22 @@ impl Physics {
         let mut body = self.body(id)?.clone();
         change(&mut body);
         self.check(&body)?;
-        let old = std::mem::replace(&mut self.bodies[id], Tracked::new(body));
+        let tracked = &mut self.bodies[id];
+        if body.differs_only_in_motion(&tracked.body) {
+            tracked.body = body;
+            tracked.is_asleep = false;
+            tracked.home.inspect(|&island| self.islands[island].set_motion(id, tracked));
+            return Ok(());
+        }
+        let old = std::mem::replace(tracked, Tracked::new(body));
+        tracked.joints = old.joints;
         old.home.inspect(|&island| self.islands[island].remove(id));
         (self.bodies[id].is_below, self.regroup_in) = (old.is_below, 0.0);
         Ok(())
     }
 
     /// A body that could not be stepped would stop everything else too.
-    fn check(&self, body: &Body) -> Result<(), Error> {
+    pub(crate) fn check(&self, body: &Body) -> Result<(), Error> {
         body.check()?;
         let key = self.sites.key_at(body.position(), Tracked::new(body.clone()).sweep(LONGEST_STEP));
         require(
@@ -182,11 +196,31 @@ impl Physics {
     /// Adds an area that is not solid, but reports the walkers and bodies that enter and leave it.
     pub fn add_trigger(&mut self, shape: Shape, pose: Isometry3<f64>) -> Result<FixtureId, Error> {
         require_finite("a trigger's pose", pose.translation.vector.iter().chain(&pose.rotation.coords))?;
-        Ok(self.fixtures.add(shape.with_scale_applied(), pose, true))
+        Ok(self.fixtures.add(shape, pose, true))
     }
 
-    /// Removes a walker, body, fixture or trigger. The ground and trees cannot be removed.
+    /// Sets what a fixture stops, or whom a trigger reports.
+    pub fn set_fixture_groups(&mut self, id: FixtureId, groups: CollisionGroups) -> Result<(), Error> {
+        self.fixtures.all.get_mut(id).ok_or(Error::Removed)?.groups = groups;
+        Ok(())
+    }
+
+    /// The groups of a walker, body or fixture, by which a cast can choose what counts. `None` for anything else.
+    pub fn groups(&self, thing: Thing) -> Option<CollisionGroups> {
+        match thing {
+            Thing::Walker(id) => self.walkers.get(id).map(|walker| walker.settings().groups),
+            Thing::Body(id) => self.bodies.get(id).map(|tracked| tracked.body.groups),
+            Thing::Fixture(id) => self.fixtures.all.get(id).map(|fixture| fixture.groups),
+            Thing::Obstacle | Thing::Ground => None,
+        }
+    }
+
+    /// Removes a walker, a body with its joints, a fixture or a trigger. The ground and trees cannot be removed.
     pub fn remove(&mut self, thing: Thing) -> Result<(), Error> {
+        if let Thing::Body(id) = thing {
+            let joints = self.bodies.get(id).ok_or(Error::Removed)?.joints.clone();
+            joints.into_iter().try_for_each(|joint| self.remove_joint(joint))?;
+        }
         match thing {
             Thing::Walker(id) => self.walkers.remove(id).map(drop),
             Thing::Body(id) => self
@@ -234,29 +268,45 @@ impl Physics {
         let sites = &self.sites;
         let fixtures = &self.fixtures;
         let water = AllWater { sea_level: self.water_level, inland: self.waters.as_deref() };
-        let step = |walker: &mut Walker| walker.step(sites, fixtures, water.at(walker.position()), seconds);
+        let crowd = Crowd::new(&self.walkers, &self.bodies, seconds);
+        let step = |(id, walker): (WalkerId, &mut Walker)| {
+            let neighbours = crowd.around(id, walker);
+            walker.step(sites, fixtures, &neighbours, water.at(walker.position()), seconds)
+        };
         if self.walkers.len() < CROWD {
-            self.walkers.values_mut().try_for_each(step)?;
+            self.walkers.iter_mut().try_for_each(step)?;
         } else {
-            self.walkers.values_mut().collect::<Vec<_>>().into_par_iter().with_min_len(CROWD / 4).try_for_each(step)?;
+            self.walkers.iter_mut().collect::<Vec<_>>().into_par_iter().with_min_len(CROWD / 4).try_for_each(step)?;
         }
 
         for tracked in self.bodies.values_mut() {
             let key = sites.key_at(tracked.body.position(), tracked.sweep(seconds));
             sites.refresh(&mut tracked.site, key)?;
         }
+        for encounter in self.walkers.values().flat_map(|walker| &walker.encounters) {
+            let tracked = &mut self.bodies[encounter.body];
+            if encounter.force != Vector3::zeros() && !tracked.body.is_kinematic {
+                tracked.push_at(encounter.point, encounter.force);
+            }
+        }
         if self.regroup_in <= 0.0 {
-            regroup(&mut self.islands, &mut self.bodies);
+            regroup(&mut self.islands, &mut self.bodies, &self.joints);
             self.regroup_in = REGROUPING_INTERVAL;
         }
         self.regroup_in -= seconds;
         self.islands
             .values_mut()
-            .for_each(|island| island.step(&mut self.bodies, &self.walkers, fixtures, water, seconds));
+            .for_each(|island| island.step(&mut self.bodies, &self.walkers, &self.joints, fixtures, water, seconds));
+        self.joints.values_mut().for_each(|joint| joint.wind(&self.bodies, seconds));
+        self.walkers.values_mut().for_each(|walker| walker.be_carried(&self.bodies, fixtures, seconds));
 
         if !(self.fixtures.all.is_empty() && self.islands.is_empty() && self.events.is_idle()) {
             let mut meetings: BTreeSet<Meeting> =
                 self.islands.values().flat_map(Island::contacts).filter_map(Meeting::contact).collect();
+            for (id, walker) in self.walkers.iter() {
+                let touched = walker.encounters.iter().filter(|encounter| encounter.touches);
+                meetings.extend(touched.map(|encounter| Meeting::Contact(encounter.body, Thing::Walker(id))));
+            }
             self.find_visits(&mut meetings);
             self.events.update(meetings);
         }
@@ -280,7 +330,9 @@ impl Physics {
     fn find_visits(&self, meetings: &mut BTreeSet<Meeting>) {
         for (thing, shape, pose, reach) in self.actors() {
             let origin = pose.translation.vector.into();
-            for (id, trigger) in self.fixtures.near(origin, reach).filter(|(_, fixture)| fixture.is_trigger) {
+            let groups = self.groups(thing).unwrap_or_default();
+            let near = self.fixtures.near(origin, reach);
+            for (id, trigger) in near.filter(|(_, fixture)| fixture.is_trigger && fixture.groups.meet(groups)) {
                 let overlap = intersection_test(
                     &local_pose(&pose, origin),
                     &*shape.0,

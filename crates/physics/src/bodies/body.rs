@@ -3,15 +3,17 @@
 use std::sync::Arc;
 
 use nalgebra::{Isometry3, Point3, Vector3};
+use rapier3d::dynamics::MassProperties;
 
 use crate::bodies::regroup::IslandId;
+use crate::convert::widen;
 use crate::error::{require, require_finite};
 use crate::landscape::site::Site;
-use crate::{Error, Shape};
+use crate::{CollisionGroups, Error, JointId, Shape};
 
-slotmap::new_key_type! {
+crate::arena::id_type! {
     /// Names a body.
-    pub struct BodyId;
+    BodyId
 }
 
 /// A rigid body. It is as dense as wood, and a little springy.
@@ -34,6 +36,11 @@ pub struct Body {
     pub bounce: f64,
     /// How fast its spin dies away, each second. This is what brings a ball to rest.
     pub spin_damping: f64,
+    /// What it collides with.
+    pub groups: CollisionGroups,
+    /// Whether it keeps to its velocity and spin whatever it meets, as a moving platform does. It then turns about
+    /// its origin, and passes through the ground.
+    pub is_kinematic: bool,
 }
 
 impl Body {
@@ -49,12 +56,53 @@ impl Body {
             friction: 0.7,
             bounce: 0.25,
             spin_damping: 0.8,
+            groups: CollisionGroups::default(),
+            is_kinematic: false,
         }
     }
 
     /// Moving at this velocity.
     pub fn moving(self, velocity: Vector3<f64>) -> Self {
         Self { velocity, ..self }
+    }
+
+    /// The same, but [kinematic](Self::is_kinematic).
+    pub fn kinematic(self) -> Self {
+        Self { is_kinematic: true, ..self }
+    }
+
+    /// With the density that gives its shape this mass.
+    pub fn weighing(self, kilograms: f64) -> Self {
+        Self { density: kilograms / self.shape.volume(), ..self }
+    }
+
+    /// Kilograms.
+    pub fn mass(&self) -> f64 {
+        self.density * self.shape.volume()
+    }
+
+    pub(crate) fn mass_properties(&self) -> MassProperties {
+        self.shape.to_rapier().mass_properties(self.density as f32)
+    }
+
+    /// Whether the two are the same but for their velocity and spin.
+    pub(crate) fn differs_only_in_motion(&self, other: &Self) -> bool {
+        let settings = |body: &Self| {
+            let Self {
+                shape: _,
+                velocity: _,
+                spin: _,
+                pose,
+                density,
+                friction,
+                bounce,
+                spin_damping,
+                groups,
+                is_kinematic,
+            } = *body;
+            (pose, density, friction, bounce, spin_damping, groups, is_kinematic)
+        };
+        self.shape.is_same(&other.shape) && settings(self) == settings(other)
     }
 
     /// Where its origin is.
@@ -64,13 +112,16 @@ impl Body {
 
     pub(crate) fn check(&self) -> Result<(), Error> {
         require_finite("a body's pose", self.pose.translation.vector.iter().chain(&self.pose.rotation.coords))?;
+        require("the length of a body's rotation", self.pose.rotation.coords.norm(), 0.999..=1.001, "1")?;
+        if self.shape.is_mesh() {
+            return Err(Error::MovingMesh);
+        }
         require("a body's speed", self.velocity.norm(), 0.0..=400.001, "at most 400 m/s")?;
         require("a body's spin", self.spin.norm(), 0.0..=1e6, "at most a million radians a second")?;
         require("a body's density", self.density, 0.01..=1e5, "from 0.01 to 100,000")?;
         require("a body's friction", self.friction, 0.0..=100.0, "from 0 to 100")?;
         require("a body's bounce", self.bounce, 0.0..=1.0, "from 0 to 1")?;
-        require("a body's spin damping", self.spin_damping, 0.0..=1000.0, "from 0 to 1000")?;
-        if self.shape.is_mesh() { Err(Error::MovingMesh) } else { Ok(()) }
+        require("a body's spin damping", self.spin_damping, 0.0..=1000.0, "from 0 to 1000")
     }
 }
 
@@ -82,11 +133,59 @@ pub(crate) struct Tracked {
     pub(crate) site: Option<Arc<Site>>,
     /// Whether it has gone down a hole, and is beneath the terrain.
     pub(crate) is_below: bool,
+    pub(crate) is_asleep: bool,
+    pub(crate) mass: f64,
+    /// In its own frame.
+    pub(crate) centre_of_mass: Point3<f64>,
+    /// As the last step began.
+    pub(crate) pose_before: Isometry3<f64>,
+    /// In order.
+    pub(crate) joints: Vec<JointId>,
+    /// What wheels and walkers do to it in the next step.
+    pub(crate) push: Option<Push>,
+}
+
+/// Newtons through a body's centre of mass, and newton metres about that.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Push {
+    pub(crate) force: Vector3<f64>,
+    pub(crate) torque: Vector3<f64>,
 }
 
 impl Tracked {
     pub(crate) fn new(body: Body) -> Self {
-        Self { reach: body.shape.reach(), body, home: None, site: None, is_below: false }
+        let properties = body.mass_properties();
+        Self {
+            reach: body.shape.reach(),
+            home: None,
+            site: None,
+            is_below: false,
+            is_asleep: false,
+            mass: properties.mass().into(),
+            centre_of_mass: widen(properties.local_com).into(),
+            pose_before: body.pose,
+            joints: Vec::new(),
+            push: None,
+            body,
+        }
+    }
+
+    /// Adds newtons at a point of the world to its next step.
+    pub(crate) fn push_at(&mut self, point: Point3<f64>, force: Vector3<f64>) {
+        let push = self.push.get_or_insert_default();
+        push.force += force;
+        push.torque += (point - self.body.pose * self.centre_of_mass).cross(&force);
+    }
+
+    /// Whether nothing holds or drives it.
+    pub(crate) fn is_loose(&self) -> bool {
+        !self.body.is_kinematic && self.joints.is_empty()
+    }
+
+    /// Metres a second, of the part of it that is at a point of the world.
+    pub(crate) fn velocity_at(&self, point: Point3<f64>) -> Vector3<f64> {
+        let pivot = if self.body.is_kinematic { self.body.position() } else { self.body.pose * self.centre_of_mass };
+        self.body.velocity + self.body.spin.cross(&(point - pivot))
     }
 
     /// Metres within which it may touch something in a step.

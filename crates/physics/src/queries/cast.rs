@@ -175,11 +175,16 @@ impl Physics {
             .map(|solid| (solid.pose, solid.shape.clone()))
             .chain([site.collider().clone()])
             .chain(fixtures);
-        let triangles = solids.flat_map(|(pose, shape)| {
+        let parts = solids.flat_map(|(pose, shape)| match shape.as_compound() {
+            Some(compound) => compound.shapes().iter().map(|(own, part)| (pose * *own, part.clone())).collect(),
+            None => vec![(pose, shape)],
+        });
+        let triangles = parts.flat_map(|(pose, shape)| {
             let (points, triangles) = match shape.as_typed_shape() {
                 TypedShape::HeightField(field) => field.to_trimesh(),
                 TypedShape::Capsule(capsule) => capsule.to_trimesh(8, 4),
                 TypedShape::Ball(ball) => ball.to_trimesh(10, 8),
+                TypedShape::Cylinder(cylinder) => cylinder.to_trimesh(12),
                 TypedShape::Cuboid(cuboid) => cuboid.to_trimesh(),
                 TypedShape::ConvexPolyhedron(hull) => hull.to_trimesh(),
                 TypedShape::TriMesh(mesh) => (mesh.vertices().to_vec(), mesh.indices().to_vec()),

@@ -1,12 +1,14 @@
 //! What a walker is like, and what it is asked to do.
 
 use nalgebra::Vector2;
+use serde::{Deserialize, Serialize};
 
-use crate::Error;
 use crate::error::require;
+use crate::{CollisionGroups, Error};
 
 /// What a walker is asked to do. Values that are not numbers count as 0.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 #[non_exhaustive]
 pub struct Controls {
     /// From −1 (back) to 1.
@@ -49,7 +51,8 @@ impl Controls {
 }
 
 /// A walker's size and abilities, in metres and seconds.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 #[non_exhaustive]
 pub struct WalkerSettings {
     /// From feet to crown: 1.8.
@@ -66,6 +69,14 @@ pub struct WalkerSettings {
     pub max_slope: f64,
     /// The tallest thing that it steps over: 0.4.
     pub step_height: f64,
+    /// Kilograms with which it weighs on a body. It pushes one that stops it with 0.8 of that weight: 80.
+    pub mass: f64,
+    /// Kilograms of the heaviest loose body that it shoves aside without being slowed: 1000. Heavier ones stop it.
+    pub shoving_limit: f64,
+    /// Whether it and other walkers with this setting are solid to each other: false.
+    pub blocks_walkers: bool,
+    /// What it collides with.
+    pub groups: CollisionGroups,
 }
 
 impl Default for WalkerSettings {
@@ -78,6 +89,10 @@ impl Default for WalkerSettings {
             jump_height: 1.0,
             max_slope: 45f64.to_radians(),
             step_height: 0.4,
+            mass: 80.0,
+            shoving_limit: 1000.0,
+            blocks_walkers: false,
+            groups: CollisionGroups::default(),
         }
     }
 }
@@ -91,6 +106,8 @@ impl WalkerSettings {
         require("the running speed", self.run_speed, 0.0..=100.0, "from 0 to 100 m/s")?;
         require("the jump height", self.jump_height, 0.0..=100.0, "from 0 to 100 m")?;
         require("the steepest slope", self.max_slope.to_degrees(), 1.0..=85.0, "from 1 to 85 degrees")?;
+        require("the walker's mass", self.mass, 0.0..=1e5, "from 0 to 100,000 kg")?;
+        require("the shoving limit", self.shoving_limit, 0.0..=f64::INFINITY, "0 kg or more")?;
         require("the step height", self.step_height, 0.0..=self.height / 2.0, "from 0 to half the walker's height")
     }
 

@@ -8,6 +8,7 @@ use nalgebra::Point3;
 use upland_heightfield::WaterSurface;
 
 use super::Walker;
+use super::neighbours::Neighbours;
 use crate::fixture::Fixtures;
 use crate::landscape::site::{Site, Sites};
 use crate::walker::surroundings::Surroundings;
@@ -32,12 +33,12 @@ pub(super) struct Escape {
     /// The fixtures that the walker passes through.
     pub(super) ignored: Vec<FixtureId>,
     /// Where it was when it last came to ignore one.
-    caught_at: Point3<f64>,
+    pub(super) caught_at: Point3<f64>,
     /// Fixtures up to this revision have been checked for enclosing it.
-    checked: u64,
+    pub(super) checked: u64,
     /// Where it last made progress, and the seconds for which it has pushed since.
-    stalled_at: Point3<f64>,
-    stalled_for: f64,
+    pub(super) stalled_at: Point3<f64>,
+    pub(super) stalled_for: f64,
 }
 
 impl Escape {
@@ -115,7 +116,8 @@ impl Walker {
         around.fixtures().filter(|&id| around.touches(id, self.position, margin)).collect()
     }
 
-    /// Sends copies of the walker in eight directions, backwards first, on foot and then jumping.
+    /// Sends copies of the walker in eight directions, backwards first, on foot and then jumping. Bodies and
+    /// other walkers may move away, so they do not count.
     #[cold]
     fn can_leave(&self, sites: &Sites, fixtures: &Fixtures, water: Option<WaterSurface>) -> Result<bool, Error> {
         let wish = self.controls.direction();
@@ -126,7 +128,7 @@ impl Walker {
                 trial.controls = Controls { jump, ..Controls::ahead(back + eighths * std::f64::consts::FRAC_PI_4) };
                 trial.settings.walk_speed = TRIAL_SPEED * self.settings.radius;
                 for _ in 0..TRIAL_STEPS {
-                    trial.advance(sites, fixtures, water, TRIAL_STEP)?;
+                    trial.advance(sites, fixtures, &Neighbours::default(), water, TRIAL_STEP)?;
                     if (trial.position - self.position).xz().norm() > LEEWAY * self.settings.radius {
                         return Ok(true);
                     }
@@ -137,6 +139,6 @@ impl Walker {
     }
 
     fn duplicate(&self) -> Self {
-        Self { escape: self.escape.clone(), site: self.site.clone(), ..*self }
+        Self { escape: self.escape.clone(), site: self.site.clone(), encounters: Vec::new(), ..*self }
     }
 }

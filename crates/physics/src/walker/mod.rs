@@ -2,6 +2,9 @@
 
 pub(crate) mod controls;
 mod escape;
+pub(crate) mod neighbours;
+mod riding;
+pub(crate) mod stored;
 mod surroundings;
 
 use std::sync::Arc;
@@ -10,12 +13,14 @@ use nalgebra::{Point3, Vector2, Vector3};
 use upland_heightfield::WaterSurface;
 
 use self::escape::Escape;
+use self::neighbours::Neighbours;
+use self::riding::Encounter;
 use crate::error::require_finite;
 use crate::fixture::Fixtures;
 use crate::landscape::site::{Site, SiteKey, Sites};
 use crate::physics::GRAVITY;
 use crate::walker::surroundings::{Footing, Surroundings};
-use crate::{Controls, Error, WalkerSettings};
+use crate::{BodyId, Controls, Error, WalkerSettings};
 
 /// How many times its running speed a walker gains or loses in a second: on foot, and in air or water.
 const GRIP: f64 = 7.0;
@@ -35,14 +40,14 @@ const LOST: f64 = 100.0;
 const DRAUGHT: f64 = 0.75;
 const SWIMMING_SPEED: f64 = 0.5;
 
-slotmap::new_key_type! {
+crate::arena::id_type! {
     /// Names a walker.
-    pub struct WalkerId;
+    WalkerId
 }
 
 /// A person on foot. It walks, runs, jumps, wades and swims; slides along trunks and off steep
-/// ground; steps over small things; and stays on the map. It pushes bodies aside, and passes
-/// through other walkers.
+/// ground; steps over small things; and stays on the map. It shoves light bodies aside, and
+/// stands and rides on others. It passes through other walkers, unless [both block](WalkerSettings::blocks_walkers).
 ///
 /// No fixture holds it for good. It walks out through a mesh that it is put inside, or that is put
 /// round it, and through whatever leaves it less than four times its radius to move in. A larger
@@ -59,6 +64,12 @@ pub struct Walker {
     /// Two places where it stood on the terrain, a while apart; the older is well clear of any hole.
     havens: [Point3<f64>; 2],
     escape: Escape,
+    standing_on: Option<BodyId>,
+    /// What it stood on in the step before, while the two differ.
+    rode_on: Option<BodyId>,
+    /// The velocity that it has from a body.
+    carried: Vector3<f64>,
+    pub(crate) encounters: Vec<Encounter>,
     pub(crate) site: Option<Arc<Site>>,
 }
 
@@ -87,6 +98,10 @@ impl Walker {
             is_below: false,
             havens: [position; 2],
             escape: Escape::new(position),
+            standing_on: None,
+            rode_on: None,
+            carried: Vector3::zeros(),
+            encounters: Vec::new(),
             site: None,
         }
     }
@@ -108,7 +123,7 @@ impl Walker {
         self.position
     }
 
-    /// Metres a second.
+    /// Metres a second, without what it is [carried](Self::carried_velocity) by.
     pub fn velocity(&self) -> Vector3<f64> {
         self.velocity
     }
@@ -128,12 +143,15 @@ impl Walker {
         require_finite("a position", &position.coords)?;
         (self.position, self.velocity, self.support, self.is_below) = (position, Vector3::zeros(), Support::Air, false);
         self.escape = Escape::new(position);
+        self.standing_on = None;
+        self.rode_on = None;
+        self.carried = Vector3::zeros();
         Ok(())
     }
 
     pub(crate) fn site_key(&self, sites: &Sites, seconds_ahead: f64) -> SiteKey {
         sites.key_at(
-            self.position + self.velocity * seconds_ahead,
+            self.position + (self.velocity + self.carried) * seconds_ahead,
             self.settings.radius + self.settings.step_height / self.max_rise + 1.0,
         )
     }
@@ -142,10 +160,12 @@ impl Walker {
         &mut self,
         sites: &Sites,
         fixtures: &Fixtures,
+        neighbours: &Neighbours,
         water: Option<WaterSurface>,
         seconds: f64,
     ) -> Result<(), Error> {
-        self.advance(sites, fixtures, water, seconds)?;
+        self.advance(sites, fixtures, neighbours, water, seconds)?;
+        self.press_on(neighbours, fixtures, seconds);
         self.free_if_wedged(sites, fixtures, water, seconds)
     }
 
@@ -153,9 +173,11 @@ impl Walker {
         &mut self,
         sites: &Sites,
         fixtures: &Fixtures,
+        neighbours: &Neighbours,
         water: Option<WaterSurface>,
         seconds: f64,
     ) -> Result<(), Error> {
+        self.standing_on = None;
         let depth = water.map_or(0.0, |water| (water.level - self.position.y) / (DRAUGHT * self.settings.height));
         let current = water.filter(|_| self.is_swimming()).map_or([0.0; 2], |water| water.flow);
         self.steer(1.0 - (1.0 - SWIMMING_SPEED) * depth.clamp(0.0, 1.0), current.into(), seconds);
@@ -178,8 +200,11 @@ impl Walker {
             around.is_below = self.is_below;
             self.escape.update(&around, fixtures, self.position);
             around.ignore(&self.escape.ignored);
-            let footing = self.move_across(&around, extent, seconds);
+            around.add_bodies(&neighbours.bodies);
+            let footing = self.move_across(&around, neighbours, extent, seconds);
             self.move_up_or_down(&around, footing, water, seconds);
+            let is_borne = !matches!(self.support, Support::Air | Support::Water);
+            self.standing_on = footing.and_then(|footing| footing.body).filter(|_| is_borne);
         }
         self.site = held;
         Ok(())
@@ -237,7 +262,13 @@ impl Walker {
     }
 
     /// Returns the footing at the new place.
-    fn move_across(&mut self, around: &Surroundings, extent: [f64; 2], seconds: f64) -> Option<Footing> {
+    fn move_across(
+        &mut self,
+        around: &Surroundings,
+        neighbours: &Neighbours,
+        extent: [f64; 2],
+        seconds: f64,
+    ) -> Option<Footing> {
         let mut way = self.velocity.xz() * seconds;
         if let Support::Firm(gradient) = self.support {
             let climb = gradient.dot(&way).abs().min(self.max_rise * way.norm());
@@ -248,6 +279,9 @@ impl Walker {
             self.escape.note_overlap();
         }
         way += way_out.cap_magnitude(FASTEST_ESCAPE * seconds);
+        if !neighbours.boundaries.is_empty() {
+            way = self.past_walkers(&neighbours.boundaries, way, seconds);
+        }
         let start = self.position.xz().coords;
         let mut way = self.past_solids(around, way);
         for _ in 0..3 {

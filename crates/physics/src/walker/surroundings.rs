@@ -8,11 +8,12 @@ use rapier3d::math::{Pose, Vector};
 use rapier3d::parry::query::{Contact, Ray, ShapeCastOptions};
 use rapier3d::parry::shape::Capsule;
 
-use crate::convert::{narrow, widen};
+use crate::bodies::body::Tracked;
+use crate::convert::{local_pose, narrow, widen};
 use crate::fixture::Fixtures;
 use crate::landscape::site::Site;
 use crate::queries::collider::Collider;
-use crate::{FixtureId, WalkerSettings};
+use crate::{Body, BodyId, FixtureId, WalkerSettings};
 
 /// Metres kept between the body and what it meets.
 const SKIN: f32 = 0.01;
@@ -29,6 +30,8 @@ pub(crate) struct Footing {
     pub(crate) gradient: Vector2<f64>,
     /// Whether it can be stood on.
     pub(crate) is_firm: bool,
+    /// The body whose surface it is.
+    pub(crate) body: Option<BodyId>,
 }
 
 /// How a solid meets the walker.
@@ -45,6 +48,7 @@ struct Neighbour<'a> {
     collider: Collider<'a>,
     role: Role,
     fixture: Option<FixtureId>,
+    body: Option<BodyId>,
 }
 
 pub(crate) struct Surroundings<'a> {
@@ -89,18 +93,34 @@ impl<'a> Surroundings<'a> {
                     true => Role::WallAndFloor,
                     false => Role::Wall,
                 };
-                solids.push(Neighbour { collider, role, fixture: None });
+                solids.push(Neighbour { collider, role, fixture: None, body: None });
             }
         }
         let near = fixtures.near(feet + Vector3::y() * settings.height / 2.0, reach + settings.height / 2.0);
-        for (id, fixture) in near.filter(|(_, fixture)| !fixture.is_trigger) {
+        for (id, fixture) in near.filter(|(_, fixture)| !fixture.is_trigger && fixture.groups.meet(settings.groups)) {
             solids.push(Neighbour {
                 collider: fixture.collider(site.origin),
                 role: Role::WallAndFloor,
                 fixture: Some(id),
+                body: None,
             });
         }
         Self { site, settings, max_rise, is_below: false, solids }
+    }
+
+    /// Makes these bodies solid too.
+    #[inline]
+    pub(crate) fn add_bodies(&mut self, bodies: &[(BodyId, &'a Tracked)]) {
+        for &(id, Tracked { body, .. }) in bodies {
+            let collider = body.shape.collider(local_pose(&body.pose, self.site.origin));
+            self.solids.push(Neighbour { collider, role: Role::WallAndFloor, fixture: None, body: Some(id) });
+        }
+    }
+
+    /// Where the walker is within `margin` metres of a body, measured from the site's origin.
+    pub(crate) fn contact_with(&self, other: &Body, feet: Point3<f64>, margin: f64) -> Option<Contact> {
+        let (pose, body) = self.body(feet);
+        other.shape.collider(local_pose(&other.pose, self.site.origin)).contact(&pose, &body, margin as f32)
     }
 
     /// Lets the body pass through these fixtures.
@@ -151,7 +171,7 @@ impl<'a> Surroundings<'a> {
     #[inline]
     fn surface(&self, at: Vector2<f64>, feet: f64) -> Option<Footing> {
         let (ground, is_hole) = self.site.ground_at(at.x, at.y);
-        let mut best = (!is_hole && !self.is_below).then_some((ground.height, Vector2::from(ground.gradient)));
+        let mut best = (!is_hole && !self.is_below).then_some((ground.height, Vector2::from(ground.gradient), None));
         for solid in self.solids.iter().filter(|solid| solid.role != Role::Wall) {
             // Looking from above the step finds ledges that are too high for it.
             let above = if solid.role == Role::Floor { 0.0 } else { self.settings.radius };
@@ -162,11 +182,12 @@ impl<'a> Surroundings<'a> {
                 let height = from.y - f64::from(hit.time_of_impact);
                 let gradient = -normal.xz() / normal.y.max(0.01);
                 if solid.role != Role::Floor || gradient.norm() <= self.max_rise {
-                    best = best.filter(|best| best.0 >= height).or(Some((height, gradient)));
+                    best = best.filter(|best| best.0 >= height).or(Some((height, gradient, solid.body)));
                 }
             }
         }
-        best.map(|(height, gradient)| Footing {
+        best.map(|(height, gradient, body)| Footing {
+            body,
             height,
             gradient,
             is_firm: gradient.norm_squared() <= self.max_rise * self.max_rise,
