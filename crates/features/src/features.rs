@@ -242,6 +242,16 @@ impl Features {
         self.greatest_building
     }
 
+    /// The id that the next feature to be added gets.
+    pub fn next_id(&self) -> FeatureId {
+        FeatureId(self.next_id)
+    }
+
+    /// Has ids go on from an earlier [`next_id`](Self::next_id), or from past the greatest in use if that is later.
+    pub fn set_next_id(&mut self, id: FeatureId) {
+        self.next_id = self.iter().last().map_or(1, |(last, _)| last.0 + 1).max(id.0);
+    }
+
     /// How many there are.
     pub fn len(&self) -> usize {
         self.entries.size()

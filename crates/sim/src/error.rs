@@ -1,5 +1,7 @@
 //! What can go wrong.
 
+use std::path::PathBuf;
+
 /// A world that cannot be run.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -9,6 +11,12 @@ pub enum Error {
     NotRecordable,
     #[error(transparent)]
     Format(#[from] upland_formats::Error),
+    #[error("a recording cannot hold the loading of a game: load it first, and then record")]
+    LoadWhileRecording,
+    #[error("{}: the saved game is not valid ({problem}): use another", path.display())]
+    Save { path: PathBuf, problem: String },
+    #[error("{}: the game's own state does not fit ({problem})", path.display())]
+    GameState { path: PathBuf, problem: String },
     #[error(transparent)]
     World(#[from] upland_world::Error),
     #[error(transparent)]

@@ -1,4 +1,4 @@
-//! A running Upland world with no window: the fixed step, actors, their input, recording and replay.
+//! A running Upland world with no window: the fixed step, actors, their input, recording, replay and saving.
 //!
 //! ```
 //! use upland_heightfield::{Heightfield, Layout};
@@ -27,6 +27,7 @@ mod input;
 mod props;
 mod recording;
 mod routes;
+mod shapes;
 mod simulation;
 mod solids;
 mod visits;
@@ -37,6 +38,7 @@ pub use error::{Error, Outcome};
 pub use input::{Action, Input};
 pub use recording::{Deed, Recording};
 pub use routes::navigator;
+pub use shapes::{Fit, model_shape};
 pub use simulation::{Logic, Simulation};
 pub use solids::walker_settings;
 pub use visits::Visit;

@@ -3,12 +3,12 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use nalgebra::{Isometry3, Point3};
+use nalgebra::Isometry3;
 use upland_physics::{FixtureId, Physics, Shape, Thing};
 use upland_world::features::FeatureId;
 use upland_world::{PlacedModel, World};
 
-use crate::Error;
+use crate::{Error, Fit, model_shape};
 
 /// Triangles, over all models, that may be spent on meshes built for a further scale: about 20 MB.
 ///
@@ -24,6 +24,8 @@ pub(crate) struct Props {
     owners: HashMap<FixtureId, FeatureId>,
     shapes: Shapes,
 }
+
+pub(crate) type Solids = HashMap<FixtureId, (Shape, Isometry3<f64>)>;
 
 /// What has changed, with every shape already made.
 pub(crate) struct Update {
@@ -56,6 +58,26 @@ impl Props {
         }
         self.revision = update.revision;
         Ok(())
+    }
+
+    pub(crate) fn store(&self) -> Vec<(FeatureId, Vec<FixtureId>)> {
+        self.fixtures.iter().map(|(&id, fixtures)| (id, fixtures.clone())).collect()
+    }
+
+    /// The props of `world` under their [stored](Self::store) fixtures, and the shape and pose of each of those.
+    pub(crate) fn restore(world: &World, stored: &[(FeatureId, Vec<FixtureId>)]) -> Result<(Self, Solids), Error> {
+        let mut props = Self { fixtures: stored.iter().cloned().collect(), ..Self::default() };
+        props.owners =
+            stored.iter().flat_map(|(id, fixtures)| fixtures.iter().map(|&fixture| (fixture, *id))).collect();
+        let mut solids = HashMap::new();
+        let Some(update) = props.prepare(world)? else { return Ok((props, solids)) };
+        let mut unused: HashMap<_, _> = stored.iter().map(|(id, fixtures)| (*id, fixtures.iter())).collect();
+        for (id, shape, pose) in update.solids {
+            let fixture = unused.get_mut(&id).and_then(Iterator::next);
+            solids.extend(fixture.map(|&fixture| (fixture, (shape, pose))));
+        }
+        props.revision = update.revision;
+        Ok((props, solids))
     }
 
     pub(crate) fn owner(&self, fixture: FixtureId) -> Option<FeatureId> {
@@ -105,20 +127,8 @@ impl Shapes {
             }
             self.spent_triangles += triangles;
         }
-        let mesh = build_mesh(prop)?;
+        let mesh = model_shape(&prop.model, prop.scale, Fit::Mesh)?;
         meshes.insert(prop.scale.to_bits(), mesh.clone());
         Ok(mesh)
     }
-}
-
-fn build_mesh(prop: &PlacedModel) -> Result<Shape, Error> {
-    let scale = prop.scale as f32;
-    let mut points = Vec::new();
-    let mut triangles = Vec::new();
-    for part in &prop.model.parts {
-        let first = points.len() as u32;
-        triangles.extend(part.geometry.triangles().iter().map(|corners| corners.map(|at| first + at)));
-        points.extend(part.geometry.vertices().iter().map(|vertex| Point3::from(vertex.position) * scale));
-    }
-    Ok(Shape::mesh(&points, &triangles)?)
 }

@@ -1,5 +1,7 @@
 //! A world in motion.
 
+mod saving;
+
 use std::collections::HashMap;
 use std::path::Path;
 
@@ -10,7 +12,7 @@ use upland_world::features::FeatureId;
 use upland_world::{Start, World};
 
 use crate::props::Props;
-use crate::solids::{furnish, walker_settings};
+use crate::solids::{furnish, walker_settings, with_world_settings};
 use crate::visits::Visits;
 use crate::{Deed, Error, Input, Outcome, Recording, TICK, Visit};
 
@@ -101,7 +103,8 @@ impl Simulation {
         furnish(&mut self.physics, &world);
         update.into_iter().try_for_each(|update| props.apply(update, &mut self.physics))?;
         std::mem::replace(&mut self.props, props).remove_all(&mut self.physics);
-        self.physics.walker_mut(self.player)?.set_settings(walker_settings(&world))?;
+        let player = self.physics.walker_mut(self.player)?;
+        player.set_settings(with_world_settings(*player.settings(), &world))?;
         (self.world, self.history) = (world, history);
         Ok(())
     }

@@ -11,7 +11,12 @@ use upland_world::settings::Solid;
 
 /// The walker that a world's settings describe.
 pub fn walker_settings(world: &World) -> WalkerSettings {
-    let (from, mut settings) = (&world.settings().walker, WalkerSettings::default());
+    with_world_settings(WalkerSettings::default(), world)
+}
+
+/// Those that `world.toml` has no key for stay as they are.
+pub(crate) fn with_world_settings(mut settings: WalkerSettings, world: &World) -> WalkerSettings {
+    let from = &world.settings().walker;
     (settings.height, settings.radius, settings.step_height) = (from.height, from.radius, from.step_height);
     (settings.walk_speed, settings.run_speed, settings.jump_height) =
         (from.walk_speed, from.run_speed, from.jump_height);

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
 use upland_heightfield::Area;
 use upland_physics::{Physics, Thing};
 use upland_world::features::{FeatureId, Features};
@@ -28,7 +29,32 @@ pub(crate) struct Visits {
     inside: BTreeMap<(FeatureId, Thing), Arc<str>>,
 }
 
+/// Each entry is an area, a visitor and the area's name. A crossing also says whether it was inwards.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct StoredVisits {
+    inside: Vec<(FeatureId, Thing, String)>,
+    crossings: Vec<(FeatureId, Thing, String, bool)>,
+}
+
+impl StoredVisits {
+    pub(crate) fn restore(self) -> Visits {
+        let visit = |(area, visitor, name, has_entered)| Visit { area, name: Arc::from(name), visitor, has_entered };
+        Visits {
+            latest: self.crossings.into_iter().map(visit).collect(),
+            inside: self.inside.into_iter().map(|(area, visitor, name)| ((area, visitor), name.into())).collect(),
+        }
+    }
+}
+
 impl Visits {
+    pub(crate) fn store(&self) -> StoredVisits {
+        let crossing = |visit: &Visit| (visit.area, visit.visitor, visit.name.to_string(), visit.has_entered);
+        StoredVisits {
+            inside: self.inside.iter().map(|(&(area, visitor), name)| (area, visitor, name.to_string())).collect(),
+            crossings: self.latest.iter().map(crossing).collect(),
+        }
+    }
+
     pub(crate) fn update(&mut self, features: &Features, physics: &Physics) {
         let walkers = physics.walkers().map(|(id, walker)| (Thing::Walker(id), walker.position()));
         let bodies = physics.bodies().map(|(id, body)| (Thing::Body(id), body.pose.translation.vector.into()));

@@ -13,7 +13,7 @@ const SIGNATURE: &[u8; 8] = b"UPLANDED";
 const VERSION: u32 = 1;
 
 /// Bytes of the largest region that a terrain takes.
-const MAX_REGION: u64 = 16 + (5 << 24);
+pub(crate) const MAX_REGION: u64 = 16 + (5 << 24);
 
 fn describe(layout: Layout) -> Vec<u8> {
     [
@@ -29,14 +29,14 @@ fn encode_head(layout: Layout, count: usize) -> Result<Vec<u8>, Error> {
     Ok([chunk::header(SIGNATURE, VERSION), chunk::encode(0, &summary)?].concat())
 }
 
-fn encode_region(label: u64, region: &Region) -> Result<Vec<u8>, Error> {
+pub(crate) fn encode_region(label: u64, region: &Region) -> Result<Vec<u8>, Error> {
     let heights = region.heights().iter().map(|height| height.to_bits());
     let numbers = [region.first(), region.size()].concat().into_iter().chain(heights);
     let holes = region.holes().iter().map(|&hole| u8::from(hole));
     chunk::encode(label, &numbers.flat_map(u32::to_le_bytes).chain(holes).collect::<Vec<u8>>())
 }
 
-fn decode_region(bytes: &[u8]) -> Result<Region, Error> {
+pub(crate) fn decode_region(bytes: &[u8]) -> Result<Region, Error> {
     let (head, rest) = bytes.split_first_chunk::<16>().ok_or(Error::Damaged("an edit is too short"))?;
     let [column, row, columns, rows] = [0, 1, 2, 3].map(|at| u32::from_le_bytes(head.as_chunks().0[at]));
     let (heights, holes) = rest.split_at(rest.len() / 5 * 4);

@@ -27,6 +27,10 @@ pub enum Error {
         "these edits are for a map of another size or cell size: undo them, or use the world that they were made in"
     )]
     OtherMap,
+    #[error("the game was saved in another world, which has {0}: open the world that it was saved in")]
+    OtherWorld(&'static str),
+    #[error("it is not a saved game: check the path")]
+    NotASave,
     #[error(
         "it is in use: another program, or another option of this one, is saving to it. End that, or name another file"
     )]

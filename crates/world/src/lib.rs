@@ -58,6 +58,7 @@ pub use settings::Settings;
 pub use settings::art::{Art, BuiltIn};
 pub use settings::overrides::Overrides;
 use stored::chunk;
+pub use stored::save::SaveFile;
 pub use strokes::{Channel, StrokeFile, Strokes};
 pub use upland_features as features;
 pub use upland_maps as maps;

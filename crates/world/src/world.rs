@@ -1,7 +1,7 @@
 //! A world, opened from any of the things that can hold one.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::SystemTime;
 
 use nalgebra::Isometry3;
@@ -19,6 +19,7 @@ use crate::settings::parse::Listing;
 use crate::settings::{Crop, Lamp, LampKind, Prop};
 use crate::stored::files::Files;
 use crate::stored::pack;
+use crate::stored::save::Fingerprint;
 use crate::{Art, Error, Mask, Overrides, Plants, Settings, Strokes};
 
 pub(crate) const SETTINGS_FILE: &str = "world.toml";
@@ -72,6 +73,7 @@ pub(crate) struct Contents {
     pub(crate) mapped: Mapped,
     plants: Vec<Arc<Plants>>,
     pub(crate) files: Files,
+    pub(crate) fingerprint: OnceLock<Fingerprint>,
 }
 
 impl World {
@@ -242,6 +244,7 @@ impl World {
             mapped: mapped.opened_as(&features),
             plants,
             files,
+            fingerprint: OnceLock::new(),
         })))
     }
 

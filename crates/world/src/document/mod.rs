@@ -10,6 +10,7 @@ pub(crate) mod opening;
 pub(crate) mod placed;
 mod rebuilding;
 mod reload;
+pub(crate) mod restoring;
 mod warnings;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock, RwLockReadGuard};
@@ -28,6 +29,8 @@ pub(crate) struct Document {
     /// The same, shaped by them.
     shaped: Shaping,
     state: RwLock<State>,
+    /// A saved game holds only what differs from these.
+    opened: GroundLayers,
     /// Held throughout a change, so that readers wait only for its result to be swapped in.
     writer: Mutex<()>,
     /// Those that operations have named since the world was opened.

@@ -44,6 +44,7 @@ impl Document {
         Ok(Self {
             bare,
             shaped: Shaping::new(ground, shaper),
+            opened: layers.clone(),
             state: RwLock::new(State { layers, log: ChangeLog::new() }),
             writer: Mutex::default(),
             later_files: Mutex::new(files.for_later()),

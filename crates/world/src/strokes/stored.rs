@@ -19,7 +19,7 @@ const SIGNATURE: &[u8; 8] = b"UPLANDST";
 const VERSION: u32 = 1;
 
 /// Bytes of one tile, unpacked.
-const MAX_TILE: u64 = 32 << 20;
+pub(crate) const MAX_TILE: u64 = 32 << 20;
 
 const COUNT: usize = SIDE * SIDE;
 
@@ -62,10 +62,7 @@ impl Strokes {
         if self.is_empty() {
             return Ok(Vec::new());
         }
-        let file = |(&place, tile): (&Place, &Arc<StrokeTile>)| match tile.file.get() {
-            Some(file) => Ok(file.clone()),
-            None => encode(place, tile).map(|file| tile.file.get_or_init(|| file).clone()),
-        };
+        let file = |(&place, tile): (&Place, &Arc<StrokeTile>)| file_of(place, tile);
         let tiles: Vec<_> = self.tiles.iter().collect();
         let mut files = tiles.into_par_iter().map(file).collect::<Result<Vec<_>, Error>>()?;
         let index = Index {
@@ -79,6 +76,41 @@ impl Strokes {
         Ok(files)
     }
 
+    /// The tiles that these do not share with `other`, and the places of those that only `other` has.
+    pub(crate) fn changes_from(&self, other: &Self) -> Result<(Vec<StrokeFile>, Vec<Place>), Error> {
+        let (changed, erased): (Vec<Place>, _) =
+            self.differing(other).partition(|place| self.tiles.contains_key(place));
+        let files = changed.into_par_iter().map(|place| file_of(place, &self.tiles[&place]));
+        Ok((files.collect::<Result<_, _>>()?, erased))
+    }
+
+    pub(crate) fn erase_tile(&mut self, place: Place) {
+        self.change(place, |tile| *tile = StrokeTile::default());
+    }
+
+    pub(crate) fn put_tile(&mut self, file: StrokeFile) -> Result<(), Error> {
+        let place = self.place_named(&file.name).ok_or(Error::Damaged("it lists a wrong name"))?;
+        let decoded = decode(place, file)?;
+        self.change(place, |tile| *tile = decoded);
+        self.check_size()
+    }
+
+    fn place_named(&self, name: &str) -> Option<Place> {
+        place_of(name).filter(|&[z, x]| StrokeFile::is_name(name) && self.layout.has_tile(TileKey { level: 0, x, z }))
+    }
+
+    /// Of the heights and holes, however they are stored.
+    pub(crate) fn checksum(&self) -> u32 {
+        let mut hasher = crc32fast::Hasher::new();
+        for (&place, tile) in &self.tiles {
+            for samples in [Channel::Height, Channel::Holes].iter().filter_map(|channel| tile.channels.get(channel)) {
+                hasher.update(&label(place).to_le_bytes());
+                hasher.update(&samples.values().iter().flat_map(|value| value.to_le_bytes()).collect::<Vec<u8>>());
+            }
+        }
+        hasher.finalize()
+    }
+
     /// Reads the index of this name and its tiles, and resamples them if they were made on other samples.
     pub(crate) fn load(name: &str, layout: Layout, files: &mut Files) -> Result<Self, Error> {
         let read_index = |bytes: &[u8]| {
@@ -90,8 +122,7 @@ impl Strokes {
             read_index(&files.bytes(name)?).map_err(|error: Error| error.in_file(files.path(name)))?;
         let folder = name.rfind('/').map_or("", |end| &name[..=end]);
         for tile in tiles {
-            let is_on_map = |&[z, x]: &Place| strokes.layout.has_tile(TileKey { level: 0, x, z });
-            let place = place_of(&tile).filter(|place| StrokeFile::is_name(&tile) && is_on_map(place));
+            let place = strokes.place_named(&tile);
             let place = place.ok_or_else(|| Error::Damaged("it lists a wrong name").in_file(files.path(name)))?;
             let path = format!("{folder}{tile}");
             let file = StrokeFile { name: tile, bytes: files.bytes(&path)? };
@@ -110,6 +141,13 @@ fn place_of(name: &str) -> Option<Place> {
 
 fn label([z, x]: Place) -> u64 {
     u64::from(z) << 32 | u64::from(x)
+}
+
+fn file_of(place: Place, tile: &StrokeTile) -> Result<StrokeFile, Error> {
+    match tile.file.get() {
+        Some(file) => Ok(file.clone()),
+        None => encode(place, tile).map(|file| tile.file.get_or_init(|| file).clone()),
+    }
 }
 
 fn encode(place: Place, tile: &StrokeTile) -> Result<StrokeFile, Error> {
