@@ -50,6 +50,8 @@ pub use patch::{PatchMesh, PatchVertex};
 pub use simplify::{simplify, simplify_terrain};
 pub use terrain::{Patch, TerrainLod};
 pub use upland_model::{
-    Bounds, CardShape, Channels, Error, Filter, Geometry, Image, Model, Opacity, Part, Pbr, TextureMap, Vertex, Wrap,
+    Animatable, Bone, BoneId, BoneMatrices, BoneTransform, Bounds, CardShape, Channel, Channels, Clip, ClipEvent,
+    Deformer, Error, Filter, Geometry, Image, Influence, Interpolation, Keyframes, Model, MorphOffset, Opacity, Part,
+    Pbr, PosedVertex, Rig, RigPart, Skeleton, SkeletonPose, Skin, TextureMap, Track, Vertex, Wrap,
 };
 pub use view::View;

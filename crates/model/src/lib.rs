@@ -1,5 +1,5 @@
-//! Triangle meshes, pictures, materials and rigid models in memory: what files are read into, and what is drawn.
-//! Knows no file, GL or level of detail.
+//! Triangle meshes, pictures, materials and models in memory: what files are read into, and what is drawn. A model's
+//! [`Rig`] has its skeleton, skins and clips. Knows no file, GL or level of detail.
 //!
 //! ```
 //! use upland_model::{Geometry, Model, Part};
@@ -17,6 +17,7 @@ mod image;
 mod material;
 mod mipmaps;
 mod model;
+mod rig;
 mod shapes;
 
 pub use bounds::Bounds;
@@ -26,3 +27,7 @@ pub use geometry::{Geometry, Vertex};
 pub use image::{Channels, Image};
 pub use material::{Filter, Pbr, TextureMap, Wrap};
 pub use model::{Model, Opacity, Part};
+pub use rig::{
+    Animatable, Bone, BoneId, BoneMatrices, BoneTransform, Channel, Clip, ClipEvent, Deformer, Influence,
+    Interpolation, Keyframes, MorphOffset, PosedVertex, Rig, RigPart, Skeleton, SkeletonPose, Skin, Track,
+};

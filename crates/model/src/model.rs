@@ -1,10 +1,10 @@
-//! Rigid models, in parts that each have one material.
+//! Models, in parts that each have one material.
 
 use std::sync::Arc;
 
 use nalgebra::Matrix4;
 
-use crate::{Bounds, Error, Filter, Geometry, Image, Pbr, Wrap};
+use crate::{BoneId, Bounds, Error, Filter, Geometry, Image, Pbr, Rig, Wrap};
 
 /// What the alpha of a [`Part`] does.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -60,18 +60,38 @@ impl Part {
     }
 }
 
-/// A rigid model.
+/// A model as it stands at rest, and what can move it.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Model {
     /// One for each material.
     pub parts: Vec<Part>,
+    /// The same parts, in the same order, on the bones that carry them. A model from a file always has one.
+    pub rig: Option<Arc<Rig>>,
 }
 
 impl Model {
-    /// A model of these parts.
+    /// A rigid model of these parts.
     pub fn new(parts: Vec<Part>) -> Self {
-        Self { parts }
+        Self { parts, rig: None }
+    }
+
+    /// A model that moves. It fails if the rest pose puts a vertex at no finite place.
+    pub fn rigged(rig: Rig) -> Result<Self, Error> {
+        let parts = rig.posed(&crate::SkeletonPose::new(rig.skeleton()))?.parts;
+        Ok(Self { parts, rig: Some(Arc::new(rig)) })
+    }
+
+    /// Its rig, or else one that has all its parts on a single bone.
+    pub fn to_rig(&self) -> Arc<Rig> {
+        self.rig.clone().unwrap_or_else(|| Arc::new(Rig::rigid(&self.parts)))
+    }
+
+    /// The box, at rest, round the parts that are on a bone or under it, such as a wheel's.
+    pub fn bounds_under(&self, bone: BoneId) -> Option<Bounds> {
+        let rig = self.rig.as_ref()?;
+        let carried = self.parts.iter().zip(rig.parts()).filter(|(_, own)| rig.skeleton().is_under(own.bone, bone));
+        carried.filter_map(|(part, _)| part.geometry.bounds()).reduce(Bounds::union)
     }
 
     /// The box round all its parts, if it has any vertex.
@@ -79,7 +99,7 @@ impl Model {
         self.parts.iter().filter_map(|part| part.geometry.bounds()).reduce(Bounds::union)
     }
 
-    /// A copy moved by an affine `matrix`.
+    /// A rigid copy, moved by an affine `matrix`.
     pub fn transformed(&self, matrix: &Matrix4<f32>) -> Result<Self, Error> {
         let moved = |part: &Part| Ok(Part { geometry: Arc::new(part.geometry.transformed(matrix)?), ..part.clone() });
         self.parts.iter().map(moved).collect::<Result<_, _>>().map(Self::new)
