@@ -61,12 +61,12 @@ pub use geo::metadata::Scaling;
 pub use geo::projector::Projector;
 pub use geo::system::CoordinateSystem;
 #[cfg(feature = "models")]
-pub use gltf::{ModelFile, read_model};
+pub use gltf::{ModelFile, open_model, read_model};
 pub use heightmap::Heightmap;
 pub use heightmap::export::{HeightFormat, write_heights, write_heights_of_place};
 pub use heightmap::report::Report;
 #[cfg(feature = "models")]
-pub use mesh_export::{write_credited_glb, write_glb, write_obj};
+pub use mesh_export::{write_credited_glb, write_glb, write_obj, write_rigged_glb};
 pub use options::{Encoding, HeightUnit, MapUnit, Options, RawType, Voids};
 pub use text::fields::decode_text;
 pub use text::table::{Column, TableReader, read_table};

@@ -1,5 +1,7 @@
 //! Writing models as GLB and meshes as OBJ.
 
+mod rig;
+
 use std::collections::BTreeSet;
 use std::io::Write;
 use std::sync::Arc;
@@ -9,6 +11,7 @@ use nalgebra::Matrix3;
 use serde_json::{Value, json};
 use upland_model::{Filter, Geometry, Model, Opacity, Part, Pbr, TextureMap, Wrap};
 
+pub use self::rig::write_rigged_glb;
 use crate::srgb::decode_srgb;
 use crate::{Error, write_png};
 
@@ -32,7 +35,7 @@ pub fn write_obj(geometry: &Geometry, out: &mut dyn Write) -> Result<(), Error> 
     Ok(())
 }
 
-/// Writes a model as one GLB file of up to 4 GiB, with its textures inside.
+/// Writes a model at rest as one GLB file of up to 4 GiB, with its textures inside.
 pub fn write_glb(model: &Model, out: &mut dyn Write) -> Result<(), Error> {
     write_credited_glb(model, "", out)
 }
@@ -46,35 +49,13 @@ pub fn write_credited_glb(model: &Model, credit: &str, out: &mut dyn Write) -> R
     if primitives.is_empty() {
         return Err(std::io::Error::other("the model has no triangles to write").into());
     }
-    let mut root = json!({
-        "asset": { "version": "2.0", "generator": "Upland" },
+    let root = json!({
         "scene": 0,
         "scenes": [{ "nodes": [0] }],
         "nodes": [{ "mesh": 0 }],
         "meshes": [{ "primitives": primitives }],
-        "buffers": [{ "byteLength": file.binary.len() }],
     });
-    if !credit.is_empty() {
-        root["asset"]["copyright"] = credit.into();
-    }
-    let Glb { binary, views, accessors, materials, images, samplers, textures, extensions } = file;
-    let lists = [
-        ("bufferViews", views),
-        ("accessors", accessors),
-        ("materials", materials),
-        ("images", images),
-        ("samplers", samplers),
-        ("textures", textures),
-        ("extensionsUsed", extensions.into_iter().map(Value::from).collect()),
-    ];
-    lists.into_iter().filter(|(_, list)| !list.is_empty()).for_each(|(name, list)| root[name] = list.into());
-    let mut text = root.to_string().into_bytes();
-    text.resize(text.len().next_multiple_of(4), b' ');
-    let length = u32::try_from(28 + text.len() + binary.len())
-        .map_err(|_| std::io::Error::other("the model is over GLB's 4 GiB: allow a larger error"))?;
-    let head = [*b"glTF", 2u32.to_le_bytes(), length.to_le_bytes(), (text.len() as u32).to_le_bytes(), *b"JSON"];
-    let parts: [&[u8]; 5] = [head.as_flattened(), &text, &(binary.len() as u32).to_le_bytes(), b"BIN\0", &binary];
-    Ok(parts.into_iter().try_for_each(|part| out.write_all(part))?)
+    file.write(root, credit, out)
 }
 
 #[derive(Default)]
@@ -96,6 +77,33 @@ fn push(list: &mut Vec<Value>, entry: Value) -> usize {
 }
 
 impl Glb {
+    /// `root` has the scene, to which all that has been gathered is added.
+    fn write(self, mut root: Value, credit: &str, out: &mut dyn Write) -> Result<(), Error> {
+        root["asset"] = json!({ "version": "2.0", "generator": "Upland" });
+        root["buffers"] = json!([{ "byteLength": self.binary.len() }]);
+        if !credit.is_empty() {
+            root["asset"]["copyright"] = credit.into();
+        }
+        let Glb { binary, views, accessors, materials, images, samplers, textures, extensions } = self;
+        let lists = [
+            ("bufferViews", views),
+            ("accessors", accessors),
+            ("materials", materials),
+            ("images", images),
+            ("samplers", samplers),
+            ("textures", textures),
+            ("extensionsUsed", extensions.into_iter().map(Value::from).collect()),
+        ];
+        lists.into_iter().filter(|(_, list)| !list.is_empty()).for_each(|(name, list)| root[name] = list.into());
+        let mut text = root.to_string().into_bytes();
+        text.resize(text.len().next_multiple_of(4), b' ');
+        let length = u32::try_from(28 + text.len() + binary.len())
+            .map_err(|_| std::io::Error::other("the model is over GLB's 4 GiB: allow a larger error"))?;
+        let head = [*b"glTF", 2u32.to_le_bytes(), length.to_le_bytes(), (text.len() as u32).to_le_bytes(), *b"JSON"];
+        let parts: [&[u8]; 5] = [head.as_flattened(), &text, &(binary.len() as u32).to_le_bytes(), b"BIN\0", &binary];
+        Ok(parts.into_iter().try_for_each(|part| out.write_all(part))?)
+    }
+
     fn view(&mut self, bytes: impl Iterator<Item = u8>) -> usize {
         let start = self.binary.len();
         self.binary.extend(bytes);
