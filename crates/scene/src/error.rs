@@ -23,6 +23,12 @@ pub enum Error {
     NotACamera,
     #[error("the camera sees nothing: its field of view takes 0 to 180 degrees, and 0 < near < far")]
     Projection,
+    #[error("the node is not an animated model")]
+    NotAnimated,
+    #[error("the node has no such setting to animate: the track is for another kind of node")]
+    NoSuchSetting,
+    #[error(transparent)]
+    Model(#[from] upland_mesh::Error),
     #[error(transparent)]
     Terrain(#[from] upland_heightfield::Error),
 }

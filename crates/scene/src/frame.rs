@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use nalgebra::{Matrix4, Point3};
-use upland_mesh::{Batch, Bounds, View};
+use upland_mesh::{Batch, Bounds, PosedVertex, View};
 
 use crate::forest::fades;
 use crate::graph::Entry;
@@ -51,18 +51,37 @@ pub enum Drawable<'a> {
     Trees(Trees<'a>),
     /// One mesh of an [instanced model](crate::InstancedModel), many times.
     Instances(Instances<'a>),
+    /// A part of an [animated model](crate::AnimatedModel) that bends.
+    Deformed(Deformed<'a>),
 }
 
 impl<'a> Drawable<'a> {
     /// How it is drawn.
     pub fn appearance(&self) -> &'a Appearance {
         match self {
-            Self::Mesh(mesh) | Self::Trees(Trees { mesh, .. }) | Self::Instances(Instances { mesh, .. }) => {
-                &mesh.appearance
-            }
+            Self::Mesh(mesh)
+            | Self::Trees(Trees { mesh, .. })
+            | Self::Instances(Instances { mesh, .. })
+            | Self::Deformed(Deformed { mesh, .. }) => &mesh.appearance,
             Self::Landscape(landscape) => &landscape.appearance,
         }
     }
+}
+
+/// A mesh whose vertices have been moved by a pose.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Deformed<'a> {
+    /// Its triangles, colours and texture coordinates.
+    pub mesh: &'a Mesh,
+    /// What takes the place of each of the mesh's positions and normals.
+    pub vertices: &'a [PosedVertex],
+    /// Which of its node's meshes it is.
+    pub number: usize,
+    /// Changes whenever the vertices do.
+    pub revision: u64,
+    /// A box round them, in the node's space.
+    pub bounds: Bounds,
 }
 
 /// One mesh of a level of detail, and the instances to draw it for.
@@ -209,6 +228,11 @@ impl<'a> Frame<'a> {
                 let found;
                 (found, to_world) = meshes.mesh([level, mesh]);
                 Drawable::Mesh(found)
+            }
+            Content::AnimatedModel(model) => {
+                let found;
+                (found, to_world) = model.drawable(mesh)?;
+                found
             }
             Content::Mesh(mesh) => Drawable::Mesh(mesh),
             Content::Landscape(landscape) => Drawable::Landscape(landscape),

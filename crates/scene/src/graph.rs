@@ -4,6 +4,7 @@ use nalgebra::Matrix4;
 use slotmap::SlotMap;
 use upland_mesh::{Bounds, Model};
 
+use crate::animated::Animations;
 use crate::listing::Listing;
 use crate::{Alignment, Content, Daylight, Error, Mesh, Node};
 
@@ -29,7 +30,7 @@ pub(crate) struct Inherited {
     /// Also false outside the root's tree.
     pub(crate) visible: bool,
     pub(crate) alpha: f32,
-    /// Of a mesh or an instanced model, in the world.
+    /// Of a mesh or a model, in the world.
     pub(crate) bounds: Option<Bounds>,
 }
 
@@ -42,6 +43,7 @@ pub struct Scene {
     pub daylight: Option<Daylight>,
     pub(crate) entries: SlotMap<NodeId, Entry>,
     pub(crate) listing: Listing,
+    pub(crate) animations: Animations,
     root: NodeId,
     stale: Vec<NodeId>,
     pending: Vec<NodeId>,
@@ -56,8 +58,9 @@ impl Default for Scene {
 impl Scene {
     /// Only a root, against black.
     pub fn new() -> Self {
-        let (entries, listing, root, stale, pending) = Default::default();
-        let mut scene = Self { background: [0.0; 3], daylight: None, entries, listing, root, stale, pending };
+        let (entries, listing, animations, root, stale, pending) = Default::default();
+        let mut scene =
+            Self { background: [0.0; 3], daylight: None, entries, listing, animations, root, stale, pending };
         scene.root = scene.add_detached(Node::group());
         scene
     }
@@ -211,6 +214,7 @@ impl Scene {
     }
 
     fn inherit(&mut self, id: NodeId) {
+        self.settle_pose(id);
         let above = self.entries[id].parent.map(|parent| &self.entries[parent].inherited);
         let node = &self.entries[id].node;
         let own = node.transform.to_matrix();
@@ -222,6 +226,7 @@ impl Scene {
             bounds: match &node.content {
                 Content::Mesh(mesh) => mesh.geometry.bounds().map(|bounds| bounds.transformed(&to_world)),
                 Content::InstancedModel(model) => model.bounds().map(|bounds| bounds.transformed(&to_world)),
+                Content::AnimatedModel(model) => model.bounds().map(|bounds| bounds.transformed(&to_world)),
                 _ => None,
             },
         };

@@ -22,6 +22,7 @@
 //! An id that outlives its thing gives an error. The `slotmap` traits that ids implement are not part of the API.
 
 mod alignment;
+mod animated;
 mod appearance;
 mod camera;
 mod covering;
@@ -43,6 +44,7 @@ mod streamed;
 mod transform;
 
 pub use alignment::{Aim, Alignment, Target};
+pub use animated::{AnimatedModel, NodeTrack, Timing};
 pub use appearance::{Appearance, Blend, Culling, Fog, Shading, Texture, TextureFunction, Winding};
 pub use camera::{Camera, Projection};
 pub use covering::{Covering, CoveringKind, RoadFinish};
@@ -50,7 +52,7 @@ pub use custom::{CustomMaterial, Parameter};
 pub use daylight::{Daylight, KeyLight, Water};
 pub use error::Error;
 pub use forest::{Forest, Form, Tier};
-pub use frame::{Drawable, Frame, InstanceShape, Instances, Item, PlacedLight, Trees};
+pub use frame::{Deformed, Drawable, Frame, InstanceShape, Instances, Item, PlacedLight, Trees};
 pub use graph::{NodeId, Scene};
 pub use ground::{GroundLayer, GroundLayers, Landscape};
 pub use ground_paint::{GroundPaint, GroundTexel};

@@ -25,6 +25,7 @@ pub(crate) struct Listing {
     pub(crate) landscapes: Vec<NodeId>,
     pub(crate) forests: Vec<NodeId>,
     instanced: Vec<NodeId>,
+    animated: Vec<NodeId>,
     pub(crate) streamed: Vec<NodeId>,
 }
 
@@ -60,6 +61,7 @@ impl Listing {
         self.landscapes.clear();
         self.forests.clear();
         self.instanced.clear();
+        self.animated.clear();
         self.streamed.clear();
     }
 }
@@ -76,6 +78,10 @@ impl Caster {
         let Cascade { camera, to_world, .. } = cascade;
         let viewer = Viewer { camera, to_world, from_world: to_world.try_inverse()?, scope: u32::MAX, size: [1, 1] };
         Some(Self { cascade, view: viewer.view_of(&Matrix4::identity())?, viewer })
+    }
+
+    fn shows(&self, bounds: &Bounds) -> bool {
+        bounds.half_size().max() > self.cascade.finest / 2.0 && self.view.sees(bounds)
     }
 }
 
@@ -166,8 +172,7 @@ impl Scene {
                     let listed = Listed::new(id, &mesh.appearance, (bounds.centre() - eye).norm());
                     listing.seen.extend(view.sees(&bounds).then_some(listed));
                     for (caster, casting) in casters.iter().zip(&mut listing.casters) {
-                        let shows = bounds.half_size().max() > caster.cascade.finest / 2.0 && caster.view.sees(&bounds);
-                        casting.extend((casts_shadow(&mesh.appearance) && shows).then_some(listed));
+                        casting.extend((casts_shadow(&mesh.appearance) && caster.shows(&bounds)).then_some(listed));
                     }
                 }
                 (Content::Landscape(landscape), _) => {
@@ -178,6 +183,7 @@ impl Scene {
                 }
                 (Content::Forest(_), _) => listing.forests.push(id),
                 (Content::InstancedModel(_), _) => listing.instanced.push(id),
+                (Content::AnimatedModel(_), _) => listing.animated.push(id),
                 (Content::StreamedMeshes(_), _) => listing.streamed.push(id),
                 _ => {}
             }
@@ -233,8 +239,36 @@ impl Scene {
                 _ => {}
             }
         }
+        self.list_animated(view, &casters, loading, listing);
         listing.seen.sort_unstable_by(Listed::order);
         Ok(())
+    }
+
+    /// Only those that are seen, or cast a shadow, are posed.
+    fn list_animated(&mut self, view: &View, casters: &[Caster], loading: Loading, listing: &mut Listing) {
+        let time = self.time();
+        let is_unmoved = |id: &&NodeId| self.entries[**id].inherited.to_world == Matrix4::identity();
+        let hills = listing.landscapes.iter().find(is_unmoved).copied();
+        for &id in &listing.animated {
+            let Some(bounds) = self.entries[id].inherited.bounds else { continue };
+            let horizon = hills.and_then(|hills| horizon_of(&self.entries[hills]));
+            let is_seen = view.sees(&bounds) && !horizon.is_some_and(|horizon| horizon.hides(&bounds));
+            let casts = |caster: &Caster| caster.shows(&bounds);
+            let Entry { node, inherited, .. } = &mut self.entries[id];
+            let Content::AnimatedModel(model) = &mut node.content else { continue };
+            let distance = bounds.distance_to(view.eye());
+            let pixel = distance / f64::from(view.distance_for(1.0));
+            if !(is_seen || casters.iter().any(casts)) || !model.prepare(&inherited.to_world, pixel, time, loading) {
+                continue;
+            }
+            for (at, appearance) in model.piece_appearances().enumerate() {
+                let listed = Listed { mesh: at, ..Listed::new(id, appearance, distance) };
+                listing.seen.extend(is_seen.then_some(listed));
+                for (caster, casting) in casters.iter().zip(&mut listing.casters) {
+                    casting.extend((casts_shadow(appearance) && casts(caster)).then_some(listed));
+                }
+            }
+        }
     }
 }
 

@@ -6,7 +6,8 @@ use nalgebra::{Point3, UnitQuaternion};
 use upland_mesh::{Geometry, Opacity, Part};
 
 use crate::{
-    Appearance, Blend, Camera, Culling, Forest, InstancedModel, Landscape, Light, StreamedMeshes, Texture, Transform,
+    AnimatedModel, Appearance, Blend, Camera, Culling, Forest, InstancedModel, Landscape, Light, StreamedMeshes,
+    Texture, Transform,
 };
 
 /// A node's own settings. Any node can have children, which inherit its transform, visibility,
@@ -42,6 +43,7 @@ pub enum Content {
     Landscape(Box<Landscape>),
     Forest(Box<Forest>),
     InstancedModel(Box<InstancedModel>),
+    AnimatedModel(Box<AnimatedModel>),
     StreamedMeshes(Box<StreamedMeshes>),
 }
 
@@ -86,7 +88,7 @@ macro_rules! content_from {
     )*};
 }
 
-content_from!(Mesh, Camera, Light, Landscape, Forest, InstancedModel, StreamedMeshes);
+content_from!(Mesh, Camera, Light, Landscape, Forest, InstancedModel, AnimatedModel, StreamedMeshes);
 
 /// Triangles, and how they look.
 #[derive(Clone, Debug)]

@@ -3,7 +3,7 @@
 use nalgebra::{Matrix4, Point3, UnitVector3, Vector3};
 use upland_heightfield::Ray;
 
-use crate::{Content, Culling, Error, Forest, Form, InstancedModel, Mesh, NodeId, Scene, Winding};
+use crate::{AnimatedModel, Content, Culling, Error, Forest, Form, InstancedModel, Mesh, NodeId, Scene, Winding};
 
 /// Where a ray met a node, in the space that the ray was given in.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -43,6 +43,9 @@ impl Scene {
                 Content::Mesh(mesh) => in_space(&to_group, &ray, |ray| Ok(meet_mesh(mesh, ray, &to_group)))?,
                 Content::Forest(forest) => in_space(&to_group, &ray, |ray| meet_forest(forest, ray))?,
                 Content::InstancedModel(model) => in_space(&to_group, &ray, |ray| meet_instances(model, ray))?,
+                Content::AnimatedModel(model) => {
+                    in_space(&to_group, &ray, |ray| Ok(meet_animated(model, self.time(), ray, &to_group)))?
+                }
                 Content::Landscape(landscape) => in_space(&to_group, &ray, |ray| {
                     Ok(landscape.lod.terrain().cast_ray(ray)?.map(|hit| (hit.distance, hit.normal.into_inner())))
                 })?,
@@ -97,6 +100,12 @@ fn meet_mesh(mesh: &Mesh, ray: &Ray, outwards: &Matrix4<f64>) -> Option<Meeting>
         (is_inside && !is_culled).then(|| (distance, if is_reversed { -normal } else { normal }))
     };
     mesh.geometry.triangles().iter().filter_map(meet).min_by(|a, b| a.0.total_cmp(&b.0))
+}
+
+fn meet_animated(model: &AnimatedModel, time: f64, ray: &Ray, outwards: &Matrix4<f64>) -> Option<Meeting> {
+    let margin = Vector3::repeat(1e-6);
+    let meshes = model.meshes_at(time, |bounds| ray.clip(bounds.min - margin, bounds.max + margin).is_some());
+    meshes.iter().filter_map(|mesh| meet_mesh(mesh, ray, outwards)).min_by(|a, b| a.0.total_cmp(&b.0))
 }
 
 fn meet_instances(model: &InstancedModel, ray: &Ray) -> Result<Option<Meeting>, Error> {

@@ -91,7 +91,7 @@ impl Gpu {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Slot {
     pub(crate) node: NodeId,
-    /// A forest's tier or a model's level of detail.
+    /// A forest's tier, a model's level of detail, or which of an animated model's meshes.
     pub(crate) level: usize,
     /// The shadow cascade that they are drawn into, if they are.
     pub(crate) cascade: Option<usize>,

@@ -13,6 +13,10 @@ in vec2 uv, second_uv;
 in vec4 color;
 #endif
 
+#if DEFORMED
+in vec3 posed_position, posed_normal;
+#endif
+
 #if INSTANCED
 in vec3 instance_position;
 in float instance_scale;
@@ -64,7 +68,13 @@ PlacedVertex place_vertex() {
 #else
     PlacedVertex placed = PlacedVertex(position, vec3(0.0), normal, uv);
 #endif
+#if DEFORMED
+    // `local` stays as it is at rest, so that a pattern made from it moves with the surface.
+    placed.position = (u_model * vec4(posed_position, 1.0)).xyz;
+    placed.normal = normalize(posed_normal + 1e-12);
+#else
     placed.position = (u_model * vec4(instance_position + rotated(placed.local) * instance_scale, 1.0)).xyz;
+#endif
     gl_Position = u_to_clip * vec4(placed.position, 1.0);
 #if AS_POINT
     // What shows of a far model is its top and its near side.

@@ -1,4 +1,4 @@
-//! The vertices of a mesh, alone or for each instance of a model.
+//! The vertices of a mesh, alone, in a pose, or for each instance of a model.
 
 use nalgebra::{Matrix3, Matrix4, Point3};
 use upland_mesh::Bounds;
@@ -22,12 +22,21 @@ vertex! {
     }
 }
 
+vertex! {
+    /// Laid out as a [`upland_mesh::PosedVertex`].
+    struct Posed {
+        posed_position: [f32; 3],
+        posed_normal: [f32; 3],
+    }
+}
+
 part! {
     #[derive(Default)]
     pub(super) struct Placement {
         code: include_str!("mesh.glsl"),
         features {
             instanced: bool,
+            deformed: bool,
             as_point: bool,
             as_impostor: bool,
         }
@@ -43,7 +52,7 @@ part! {
 }
 
 pub(super) fn is_mesh(item: &Item) -> bool {
-    matches!(item.drawable, Drawable::Mesh(_) | Drawable::Instances(_))
+    matches!(item.drawable, Drawable::Mesh(_) | Drawable::Instances(_) | Drawable::Deformed(_))
 }
 
 /// In the world.
@@ -51,6 +60,7 @@ pub(super) fn bounds(item: &Item) -> Option<Bounds> {
     let own = match &item.drawable {
         Drawable::Mesh(mesh) => mesh.geometry.bounds()?,
         Drawable::Instances(instances) => instances.bounds,
+        Drawable::Deformed(deformed) => deformed.bounds,
         _ => return None,
     };
     Some(own.transformed(item.to_world))
@@ -78,6 +88,19 @@ pub(super) fn draw(pass: &mut Pass, item: &Item, lighting: &Lighting, material: 
             let buffers = pass.gpu.geometry(&mesh.geometry)?;
             let count = mesh.geometry.triangles().len();
             let triangles = Triangles { vertices: &buffers.vertices, indices: &buffers.indices, count };
+            pass.draw(triangles, &[lighting, &appearance, &placement, &material], &parameters)
+        }
+        Drawable::Deformed(deformed) => {
+            placement.deformed = true;
+            placement.model = pass.view.model(item.to_world, Point3::origin());
+            let buffers = pass.gpu.geometry(&deformed.mesh.geometry)?;
+            // Every pass draws the same pose.
+            let slot = Slot { node: item.node, level: deformed.number, cascade: None };
+            let posed: &[Posed] = bytemuck::cast_slice(deformed.vertices);
+            let buffer = pass.gpu.instance_buffer(slot, posed, deformed.revision)?;
+            let Some(posed) = buffer.slice(..posed.len()) else { return Ok(()) };
+            let count = deformed.mesh.geometry.triangles().len();
+            let triangles = Triangles { vertices: (&buffers.vertices, posed), indices: &buffers.indices, count };
             pass.draw(triangles, &[lighting, &appearance, &placement, &material], &parameters)
         }
         Drawable::Instances(batch) => {

@@ -93,6 +93,10 @@ fn contents(sun: &Frame, side: u32) -> Option<u64> {
                 hash_outline(instances.mesh, &mut hasher);
                 instances.revision.hash(&mut hasher);
             }
+            Drawable::Deformed(deformed) => {
+                hash_outline(deformed.mesh, &mut hasher);
+                deformed.revision.hash(&mut hasher);
+            }
             _ => {}
         }
     }

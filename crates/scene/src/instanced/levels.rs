@@ -13,17 +13,20 @@ use super::impostor::{ImpostorViews, impostor};
 use crate::{Appearance, Culling, InstanceShape, Mesh};
 
 /// The error of each level that is tried, as a share of the model's width.
-const ERRORS: [f32; 6] = [1.0 / 512.0, 1.0 / 128.0, 1.0 / 48.0, 1.0 / 20.0, 1.0 / 10.0, 1.0 / 5.0];
+pub(crate) const ERRORS: [f32; 6] = [1.0 / 512.0, 1.0 / 128.0, 1.0 / 48.0, 1.0 / 20.0, 1.0 / 10.0, 1.0 / 5.0];
 
 /// A level is kept only if it has at most this share of the triangles of the one before.
-const LEAST_SAVING: f64 = 0.75;
+pub(crate) const LEAST_SAVING: f64 = 0.75;
 
 /// Levels with a greater error than this share of the width are too small on screen to need a texture.
-const UNTEXTURED_ERROR: f32 = 1.0 / 64.0;
+pub(crate) const UNTEXTURED_ERROR: f32 = 1.0 / 64.0;
 
 /// What a change of 1 in a normal's part or a colour's, over the whole model, counts for against a move by its width.
 const NORMAL_WEIGHT: f32 = 0.04;
 const COLOR_WEIGHT: f32 = 0.2;
+
+/// What a move of the point that a vertex turns about counts for, against a move of the vertex.
+const PIVOT_WEIGHT: f32 = 0.5;
 
 /// Levels with a smaller error than this share of the width are seen closely, so their shading counts for more.
 const CLOSE_ERROR: f32 = 1.0 / 48.0;
@@ -118,7 +121,7 @@ fn triangles(meshes: &[Mesh]) -> usize {
     meshes.iter().map(|mesh| mesh.geometry.triangles().len()).sum()
 }
 
-pub(super) fn color_at(mesh: &Mesh, vertex: &Vertex) -> Vector4<f32> {
+pub(crate) fn color_at(mesh: &Mesh, vertex: &Vertex) -> Vector4<f32> {
     let own = Vector4::from(vertex.color).cast::<f32>() / 255.0;
     let texel = mesh.appearance.texture.as_ref().map(|texture| texture.image.sample(texture.wrapped(vertex.uv)));
     texel.map_or(own, |texel| own.component_mul(&Vector4::from(texel)))
@@ -157,19 +160,34 @@ fn with_texture_in_vertices(mesh: &Mesh) -> Mesh {
 
 /// `None` if nothing of it is left.
 fn simplified(mesh: &Mesh, error: f32, width: f32) -> Option<Mesh> {
+    let indices = simplified_indices(mesh, &[], mesh.appearance.texture.is_some(), error, width)?;
+    Some(Mesh::new(compacted(&mesh.geometry, &indices)?.0, mesh.appearance.clone()))
+}
+
+/// The corners of the triangles that are left, if any are. `pivots` are empty, or for each vertex what it turns about.
+pub(crate) fn simplified_indices(
+    mesh: &Mesh,
+    pivots: &[[f32; 3]],
+    keeps_seams: bool,
+    error: f32,
+    width: f32,
+) -> Option<Vec<u32>> {
     let Mesh { geometry, appearance } = mesh;
     let vertices = geometry.vertices();
     let extent = 2.0 * geometry.bounds()?.half_size().max() as f32;
     let positions: Vec<[f32; 3]> = vertices.iter().map(|vertex| vertex.position).collect();
-    let shading: Vec<[[f32; 3]; 2]> =
-        vertices.iter().map(|vertex| [vertex.normal, color_at(mesh, vertex).xyz().into()]).collect();
+    let attributes_of = |(at, vertex): (usize, &Vertex)| {
+        [vertex.normal, color_at(mesh, vertex).xyz().into(), pivots.get(at).copied().unwrap_or_default()]
+    };
+    let shading: Vec<[[f32; 3]; 3]> = vertices.iter().enumerate().map(attributes_of).collect();
     let closeness = (CLOSE_ERROR * width / error).max(1.0);
     // The library weighs attributes against the mesh's own extent.
-    let weights = [[NORMAL_WEIGHT; 3], [COLOR_WEIGHT; 3]]
-        .map(|weights| weights.map(|weight| weight * closeness * width / extent.max(error)));
+    let weights = [NORMAL_WEIGHT * closeness * width, COLOR_WEIGHT * closeness * width, PIVOT_WEIGHT]
+        .map(|weight| [weight / extent.max(error); 3]);
+    let attribute_count = if pivots.is_empty() { 6 } else { 9 };
     // Crossing a seam would drag a texture over the triangle. Leaves are small, but together they are the crown.
     let options = SIMPLIFY_ERROR_ABSOLUTE
-        | if appearance.texture.is_none() { SIMPLIFY_PERMISSIVE } else { 0 }
+        | if keeps_seams { 0 } else { SIMPLIFY_PERMISSIVE }
         | if appearance.alpha_threshold > 0.0 { 0 } else { SIMPLIFY_PRUNE };
     let mut indices = vec![0; 3 * geometry.triangles().len()];
     let (count, _) = simplify_with_attributes(
@@ -178,26 +196,27 @@ fn simplified(mesh: &Mesh, error: f32, width: f32) -> Option<Mesh> {
         &VertexData { positions: positions.as_flattened(), count: vertices.len(), stride: size_of::<[f32; 3]>() },
         &Attributes {
             data: shading.as_flattened().as_flattened(),
-            stride: size_of::<[[f32; 3]; 2]>(),
-            weights: weights.as_flattened(),
-            count: 6,
+            stride: size_of::<[[f32; 3]; 3]>(),
+            weights: &weights.as_flattened()[..attribute_count],
+            count: attribute_count,
         },
         None,
         &SimplifyTarget { target_index_count: 0, target_error: error, options },
     );
     indices.truncate(count);
-    (count > 0).then(|| Some(Mesh::new(compacted(geometry, &indices)?, appearance.clone())))?
+    (count > 0).then_some(indices)
 }
 
-/// Only the vertices that `indices` use. Some drivers shade every vertex between the first and the last.
-fn compacted(geometry: &Geometry, indices: &[u32]) -> Option<Geometry> {
+/// Only the vertices that `indices` use, and their old numbers. Some drivers shade every vertex between the first and
+/// the last.
+pub(crate) fn compacted(geometry: &Geometry, indices: &[u32]) -> Option<(Geometry, Vec<u32>)> {
     let mut used = indices.to_vec();
     used.sort_unstable();
     used.dedup();
     let renumbered: Vec<u32> = indices.iter().map(|index| used.partition_point(|at| at < index) as u32).collect();
     let vertices = used.iter().map(|&at| geometry.vertices()[at as usize]).collect();
     let second_uvs = used.iter().filter_map(|&at| geometry.second_uvs().get(at as usize)).copied().collect();
-    Some(Geometry::new(vertices, renumbered.as_chunks().0.to_vec()).ok()?.with_second_uvs(second_uvs))
+    Some((Geometry::new(vertices, renumbered.as_chunks().0.to_vec()).ok()?.with_second_uvs(second_uvs), used))
 }
 
 /// One vertex in the middle of the model, with the mean colour of its faces. Those that face down are seldom seen.

@@ -3,7 +3,7 @@
 
 mod hierarchy;
 mod impostor;
-mod levels;
+pub(crate) mod levels;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
