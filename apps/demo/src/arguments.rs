@@ -120,6 +120,9 @@ pub(crate) struct Shot {
     /// Also write metres along the view axis: little-endian f32, top row first, infinity for sky
     #[arg(long, value_name = "FILE")]
     pub(crate) depth: Option<PathBuf>,
+    /// Draw animations as they stand at this time
+    #[arg(long, value_name = "SECONDS", default_value = "0", allow_hyphen_values = true, value_parser = |text: &str| numbers(text).map(|[seconds]| seconds))]
+    pub(crate) time: f64,
     /// Changes to the ground, as a walk saved them
     #[arg(long, value_name = "FILE")]
     pub(crate) edits: Option<PathBuf>,

@@ -39,6 +39,8 @@ pub(crate) fn shot(shot: &Shot) -> Outcome {
     shot.edits.iter().try_for_each(|path| world.load_edits(path, &mut History::default()))?;
     let inputs = [world.inputs(), shot.edits.as_slice()].concat();
     studio.set_pose(shot.pose.map_or_else(|| Pose::at_start(&world), Ok)?)?;
+    studio.scene.set_time(shot.time);
+    studio.scene.daylight.iter_mut().for_each(|daylight| daylight.seconds += shot.time);
     let picture = Progress::during("Drawing", |_| -> Outcome<_> {
         studio.draw(Loading::Wait)?;
         Ok(studio.renderer.read_picture()?)

@@ -59,7 +59,7 @@ pub mod prelude {
     pub use upland_heightfield::{Edit, Heightfield, Layout, Ray, Terrain};
     pub use upland_mesh::Geometry;
     pub use upland_physics::{Body, BodyId, Controls, Event, FixtureId, Shape, Thing, WalkerId};
-    pub use upland_scene::{Appearance, Mesh, Node, NodeId};
+    pub use upland_scene::{AnimatedModel, Appearance, Mesh, Node, NodeId};
     pub use upland_sim::{Action, Input, Logic, Outcome, Simulation, TICK};
     pub use upland_world::{Overrides, World};
 

@@ -265,6 +265,9 @@ impl Stage {
             }
         });
         scene.daylight.iter_mut().for_each(|daylight| daylight.seconds += seconds);
+        if !self.is_paused {
+            scene.set_time(scene.time() + seconds);
+        }
         Ok(scene.align(scene.root(), Some(camera))?)
     }
 

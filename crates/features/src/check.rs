@@ -154,6 +154,8 @@ impl Feature {
                 finite("position", &prop.position)?;
                 let numbers = [("lift", prop.lift), ("yaw", prop.yaw), ("pitch", prop.pitch), ("roll", prop.roll)];
                 numbers.into_iter().try_for_each(|(key, value)| finite(key, &[value]))?;
+                finite("animation_offset", &[prop.animation_offset])?;
+                within("animation_speed", prop.animation_speed, -100.0..=100.0, "from -100 to 100")?;
                 within("scale", prop.scale, 0.0001..=10_000.0, "from 0.0001 to 10,000")
             }
             Self::Lamp(lamp) => {

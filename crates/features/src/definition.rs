@@ -271,9 +271,26 @@ table! {
         follow_slope: bool = false,
         /// What its size is multiplied by.
         scale: f64 = 1.0,
-        /// Whether its triangles can be stood on and bumped into.
+        /// Whether its triangles, as they are at rest, can be stood on and bumped into.
         solid: bool = true,
+        /// A clip of the model, which it loops.
+        animation: Option<ClipChoice> = None,
+        /// How fast that plays, from -100 to 100: 1 if it is left out.
+        animation_speed: Option<f64> = None,
+        /// Seconds into the clip at which it starts, so that copies are not in step.
+        #[serde(skip_serializing_if = "is_default")]
+        animation_offset: f64 = 0.0,
     }
+}
+
+/// Which of a model's clips.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(untagged, expecting = "expected a clip's name in quotes, or its number from 0")]
+pub enum ClipChoice {
+    /// From 0, in the file's order.
+    Number(u32),
+    /// As the file has it.
+    Name(String),
 }
 
 table! {

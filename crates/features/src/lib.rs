@@ -46,8 +46,8 @@ mod water;
 
 pub use cover::Cover;
 pub use definition::{
-    Building, Feature, Kind, Lake, Lamp, LampKind, Marker, Pad, Paving, Prop, River, Road, Roof, Row, RowModel, Value,
-    Zone,
+    Building, ClipChoice, Feature, Kind, Lake, Lamp, LampKind, Marker, Pad, Paving, Prop, River, Road, Roof, Row,
+    RowModel, Value, Zone,
 };
 pub use error::{Concern, Error, Fault, Warning};
 pub use features::Features;

@@ -1,5 +1,5 @@
 //! A world's props and lamps as nodes that follow its operations. Each model has one node, however many places it
-//! stands in.
+//! stands in, but each animated prop has its own.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
@@ -7,9 +7,9 @@ use std::sync::Arc;
 use nalgebra::Similarity3;
 use rayon::prelude::*;
 use upland_mesh::Model;
-use upland_scene::{Content, InstancedModel, NodeId, Scene};
-use upland_world::World;
+use upland_scene::{AnimatedModel, Content, InstancedModel, Node, NodeId, Scene, Timing};
 use upland_world::features::{Feature, FeatureId};
+use upland_world::{PlacedModel, PropAnimation, World};
 
 use crate::Error;
 use crate::lamps::lamp;
@@ -25,6 +25,9 @@ pub(crate) struct Placed {
     groups: Vec<Group>,
     /// By the model's address, which its group holds on to.
     group_of_model: HashMap<usize, usize>,
+    /// What animated props are clones of, by the address of the model, which is held on to.
+    originals: HashMap<usize, (Arc<Model>, AnimatedModel)>,
+    animated: HashMap<FeatureId, NodeId>,
     lamps: HashMap<FeatureId, NodeId>,
 }
 
@@ -45,6 +48,8 @@ impl Placed {
             revision: 0,
             groups: Vec::new(),
             group_of_model: HashMap::new(),
+            originals: HashMap::new(),
+            animated: HashMap::new(),
             lamps: HashMap::new(),
         }
     }
@@ -70,7 +75,13 @@ impl Placed {
             let removed = changed.iter().filter(|id| group.poses.remove(id).is_some()).count();
             stale.extend((removed > 0).then_some(at));
         }
+        changed.iter().filter_map(|id| self.animated.remove(id)).try_for_each(|node| scene.remove(node))?;
         for prop in props {
+            if let Some(animation) = &prop.animation {
+                let node = self.animated_node(&prop, animation);
+                self.animated.insert(prop.id, scene.add(self.parent, node)?);
+                continue;
+            }
             let at = *self.group_of_model.entry(Arc::as_ptr(&prop.model).addr()).or_insert(self.groups.len());
             if at == self.groups.len() {
                 self.groups.push(Group { model: prop.model, node: None, poses: BTreeMap::new() });
@@ -93,6 +104,16 @@ impl Placed {
             }
         }
         Ok(())
+    }
+
+    fn animated_node(&mut self, prop: &PlacedModel, animation: &PropAnimation) -> Node {
+        let original = self.originals.entry(Arc::as_ptr(&prop.model).addr());
+        let mut model =
+            original.or_insert_with(|| (Arc::clone(&prop.model), AnimatedModel::new(&prop.model))).1.clone();
+        model.loop_clip(&animation.clip, Timing::default().at_speed(animation.speed).with_offset(animation.offset));
+        let mut node = Node::new(model).at(prop.pose.translation.vector).turned(prop.pose.rotation);
+        node.transform.scale.fill(prop.scale);
+        node
     }
 
     fn move_lamps(&mut self, scene: &mut Scene, world: &World, changed: &[FeatureId]) -> Result<(), Error> {

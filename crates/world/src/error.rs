@@ -40,6 +40,8 @@ pub enum Error {
     #[error(transparent)]
     Features(upland_features::Error),
     #[error(transparent)]
+    Model(upland_mesh::Error),
+    #[error(transparent)]
     Map(#[from] upland_maps::Error),
     #[error(transparent)]
     Format(#[from] upland_formats::Error),

@@ -42,7 +42,7 @@ mod strokes;
 mod world;
 
 pub use document::areas::Painted;
-pub use document::placed::{ModelFootprint, PlacedMarker, PlacedModel};
+pub use document::placed::{ModelFootprint, PlacedMarker, PlacedModel, PropAnimation};
 pub use edits::EditsJournal;
 pub use error::Error;
 pub use generation::folder::{Template, create_folder, create_folder_from};

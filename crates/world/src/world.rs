@@ -10,7 +10,7 @@ use upland_heightfield::{Refined, Sampled, Subsampled, Terrain};
 use upland_mesh::{Image, Model};
 
 use crate::document::opening::check_area_names;
-use crate::document::placed::prop_pose;
+use crate::document::placed::{check_animation, prop_pose};
 use crate::document::{Document, model_files};
 use crate::generation::natural::Climate;
 use crate::place::Position;
@@ -228,6 +228,12 @@ impl World {
         }
         let models = foliage.iter().filter_map(|kind| file_name(kind.model.as_ref()?));
         models.map(String::as_str).chain(model_files(&features)).try_for_each(|name| files.load_model(name))?;
+        for (id, feature) in features.iter() {
+            check_animation(feature, |name| files.models.get(name).cloned()).map_err(|error| match &listing {
+                Some(listing) => listing.feature_error(id.number() as usize - 1, "animation", error),
+                None => error,
+            })?;
+        }
         let plants = (0..foliage.len())
             .map(|kind| Plants::new(&settings, kind, &document, &mut files).map(Arc::new))
             .collect::<Result<_, _>>()?;

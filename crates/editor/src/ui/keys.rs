@@ -305,6 +305,9 @@ const PROP: &[Key] = &[
     key("scale", number("×", 0.0001, 1e4, 0.01), "What its size is multiplied by."),
     key("follow_slope", Field::Flag, "Whether it leans as the ground under it does."),
     SOLID,
+    key("animation", Field::Raw, "A clip of the model, which it loops: its name in quotes, or its number from 0."),
+    key("animation_speed", number("×", -100.0, 100.0, 0.01), "How fast that plays."),
+    key("animation_offset", number("s", -1e4, 1e4, 0.01), "How far into the clip it starts."),
 ];
 
 const LIGHT: &[Key] = &[

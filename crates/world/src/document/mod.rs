@@ -138,6 +138,7 @@ impl World {
                 if let Some(name) = feature.model_file().filter(|name| self.model(name).is_none()) {
                     self.0.document.later_files().load_model(name)?;
                 }
+                placed::check_animation(feature, |name| self.loaded_model(name))?;
             }
             Ok(change)
         })

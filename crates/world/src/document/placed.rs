@@ -5,9 +5,9 @@
 use std::sync::Arc;
 
 use nalgebra::{Isometry3, Point3, Quaternion, UnitQuaternion, Vector2, Vector3};
-use upland_features::{Feature, FeatureId, Features, Marker, Prop, RowSpan};
+use upland_features::{ClipChoice, Feature, FeatureId, Features, Marker, Prop, RowSpan};
 use upland_heightfield::{Layout, Terrain};
-use upland_mesh::Model;
+use upland_mesh::{Clip, Model};
 
 use crate::{Error, World};
 
@@ -25,6 +25,35 @@ pub struct PlacedModel {
     pub scale: f64,
     /// Whether its triangles can be stood on and bumped into.
     pub is_solid: bool,
+    /// What it loops, if anything.
+    pub animation: Option<PropAnimation>,
+}
+
+/// The clip that a prop loops.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct PropAnimation {
+    /// One of its model's.
+    pub clip: Arc<Clip>,
+    /// The clip's seconds to each second.
+    pub speed: f64,
+    /// Seconds into the clip at time 0.
+    pub offset: f64,
+}
+
+impl PropAnimation {
+    /// `None` if the prop has none. The error lists the model's clips.
+    pub(crate) fn of(prop: &Prop, model: &Model) -> Result<Option<Self>, Error> {
+        let Some(choice) = &prop.animation else { return Ok(None) };
+        let rig = model.to_rig();
+        let clip = match choice {
+            ClipChoice::Number(number) => rig.clip_at(*number as usize),
+            // A number in quotes is what a text box gives.
+            ClipChoice::Name(name) => rig.clip(name).or_else(|error| rig.clip_at(name.parse().map_err(|_| error)?)),
+        };
+        let clip = Arc::clone(clip.map_err(|error| Error::Model(error).in_file(&prop.model))?);
+        Ok(Some(Self { clip, speed: prop.animation_speed.unwrap_or(1.0), offset: prop.animation_offset }))
+    }
 }
 
 /// The circle of the map that holds a solid prop, or one repeat of a row of models.
@@ -60,9 +89,17 @@ impl World {
         let mut placed = Vec::new();
         for (id, feature) in ids.iter().filter_map(|&id| Some((id, features.get(id)?))) {
             let Some(model) = feature.model_file().and_then(|name| self.loaded_model(name)) else { continue };
-            let place = |pose, scale, is_solid| PlacedModel { id, model: Arc::clone(&model), pose, scale, is_solid };
+            let place = |pose, scale, is_solid| PlacedModel {
+                id,
+                model: Arc::clone(&model),
+                pose,
+                scale,
+                is_solid,
+                animation: None,
+            };
             if let Feature::Prop(prop) = feature {
-                placed.push(place(prop_pose(prop, &ground)?, prop.scale, prop.solid));
+                let animation = PropAnimation::of(prop, &model)?;
+                placed.push(PlacedModel { animation, ..place(prop_pose(prop, &ground)?, prop.scale, prop.solid) });
             }
             for span in features.row_spans(id) {
                 let poses = repeat_poses(span, &features, &ground)?;
@@ -110,6 +147,12 @@ impl World {
         });
         placed.collect()
     }
+}
+
+/// Fails if the feature is a prop that names a clip which its model lacks.
+pub(crate) fn check_animation(feature: &Feature, model: impl Fn(&str) -> Option<Arc<Model>>) -> Result<(), Error> {
+    let Feature::Prop(prop @ Prop { animation: Some(_), .. }) = feature else { return Ok(()) };
+    model(&prop.model).map_or(Ok(()), |model| PropAnimation::of(prop, &model).map(drop))
 }
 
 fn on_ground(ground: &Terrain, [x, z]: [f64; 2]) -> Result<Point3<f64>, Error> {
