@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use nalgebra::Matrix4;
 
-use crate::{BoneId, Bounds, Error, Filter, Geometry, Image, Pbr, Rig, Wrap};
+use crate::{BoneId, Bounds, Clip, Error, Filter, Geometry, Image, Pbr, Rig, Wrap};
 
 /// What the alpha of a [`Part`] does.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -85,6 +85,29 @@ impl Model {
     /// Its rig, or else one that has all its parts on a single bone.
     pub fn to_rig(&self) -> Arc<Rig> {
         self.rig.clone().unwrap_or_else(|| Arc::new(Rig::rigid(&self.parts)))
+    }
+
+    /// Adds all the clips of a model whose bones have the same names, [retargeted](Clip::retargeted) to its own.
+    /// If one moves none of its bones, that is an error and nothing changes.
+    pub fn add_clips_from(&mut self, other: &Self) -> Result<(), Error> {
+        let [own, theirs] = [&*self, other].map(Self::to_rig);
+        let mut rig = Rig::clone(&own);
+        for clip in theirs.clips() {
+            rig.add_clip(clip.retargeted(theirs.skeleton(), own.skeleton())?);
+        }
+        self.rig = Some(Arc::new(rig));
+        Ok(())
+    }
+
+    /// The same for its longest clip alone, under a new name. Mixamo gives a file for each clip, and names all alike.
+    pub fn add_clip_from(&mut self, other: &Self, name: &str) -> Result<(), Error> {
+        let [own, theirs] = [&*self, other].map(Self::to_rig);
+        let longest = theirs.clips().iter().max_by(|a, b| a.duration().total_cmp(&b.duration()));
+        let clip: &Clip = longest.map_or_else(|| theirs.clip_at(0), Ok)?;
+        let mut rig = Rig::clone(&own);
+        rig.add_clip(clip.retargeted(theirs.skeleton(), own.skeleton())?.renamed(name));
+        self.rig = Some(Arc::new(rig));
+        Ok(())
     }
 
     /// The box, at rest, round the parts that are on a bone or under it, such as a wheel's.
