@@ -17,6 +17,8 @@ pub enum Error {
     Joint(&'static str),
     #[error("the snapshot cannot be restored: {0}")]
     Snapshot(&'static str),
+    #[error("the body is not a vehicle")]
+    NoVehicle,
     #[error(transparent)]
     Terrain(#[from] upland_heightfield::Error),
 }

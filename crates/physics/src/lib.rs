@@ -33,6 +33,7 @@ mod physics;
 mod queries;
 mod shape;
 mod snapshot;
+mod vehicles;
 mod walker;
 
 pub use bodies::body::{Body, BodyId};
@@ -47,5 +48,8 @@ pub use physics::Physics;
 pub use queries::cast::Hit;
 pub use shape::Shape;
 pub use snapshot::Snapshot;
+pub use vehicles::materials::{GroundMaterial, GroundMaterials};
+pub use vehicles::settings::{EngineSettings, VehicleControls, VehicleSettings, WheelSettings};
+pub use vehicles::{Vehicle, Wheel};
 pub use walker::controls::{Controls, WalkerSettings};
 pub use walker::{Walker, WalkerId};

@@ -23,8 +23,8 @@ use crate::landscape::site::Sites;
 use crate::landscape::water::AllWater;
 use crate::walker::neighbours::Crowd;
 use crate::{
-    Body, BodyId, CollisionGroups, Error, Event, FixtureId, JointId, Obstacle, Shape, Structures, Thing, Walker,
-    WalkerId, WalkerSettings,
+    Body, BodyId, CollisionGroups, Error, Event, FixtureId, GroundMaterials, JointId, Obstacle, Shape, Structures,
+    Thing, Walker, WalkerId, WalkerSettings,
 };
 
 /// Metres a second, each second.
@@ -42,7 +42,8 @@ const CROWD: usize = 256;
 pub struct Physics {
     /// The height of the water in which walkers swim and bodies float, if there is any.
     pub water_level: Option<f64>,
-    waters: Option<Arc<dyn Waters>>,
+    pub(crate) waters: Option<Arc<dyn Waters>>,
+    pub(crate) materials: Option<Arc<dyn GroundMaterials>>,
     pub(crate) sites: Sites,
     pub(crate) fixtures: Fixtures,
     pub(crate) walkers: Arena<WalkerId, Walker>,
@@ -61,6 +62,7 @@ impl Physics {
         Self {
             water_level: None,
             waters: None,
+            materials: None,
             sites: Sites::new(terrain),
             fixtures,
             walkers,
@@ -81,6 +83,7 @@ impl Physics {
     pub fn set_terrain(&mut self, terrain: Terrain) {
         self.sites = Sites::new(terrain);
         self.waters = None;
+        self.materials = None;
         self.walkers.values_mut().for_each(|walker| walker.site = None);
         self.bodies.values_mut().for_each(|tracked| (tracked.site, tracked.home) = (None, None));
         self.islands.clear();
@@ -160,11 +163,16 @@ impl Physics {
         if body.differs_only_in_motion(&tracked.body) {
             tracked.body = body;
             tracked.is_asleep = false;
+            tracked.vehicle.iter_mut().for_each(|vehicle| vehicle.follow_motion(&tracked.body));
             tracked.home.inspect(|&island| self.islands[island].set_motion(id, tracked));
             return Ok(());
         }
         let old = std::mem::replace(tracked, Tracked::new(body));
         tracked.joints = old.joints;
+        if let Some(mut vehicle) = old.vehicle {
+            vehicle.follow(&tracked.body);
+            tracked.set_vehicle(vehicle);
+        }
         old.home.inspect(|&island| self.islands[island].remove(id));
         (self.bodies[id].is_below, self.regroup_in) = (old.is_below, 0.0);
         Ok(())
@@ -244,12 +252,13 @@ impl Physics {
         let walkers = self
             .walkers
             .values()
+            .filter(|walker| walker.vehicle.is_none())
             .map(|walker| (&walker.site, [0.0, 1.0].map(|seconds| walker.site_key(&self.sites, seconds))));
         let bodies = self.bodies.values().map(|tracked| {
             let ahead = |seconds: f64| {
                 self.sites.key_at(tracked.body.position() + tracked.body.velocity * seconds, tracked.sweep(1.0 / 60.0))
             };
-            (&tracked.site, [0.0, 0.25].map(ahead))
+            (&tracked.site, [0.0, tracked.lookahead()].map(ahead))
         });
         walkers.chain(bodies).try_fold(true, |is_ready, (held, [now, soon])| {
             // Damage that lies ahead matters only once it is reached.
@@ -270,6 +279,9 @@ impl Physics {
         let water = AllWater { sea_level: self.water_level, inland: self.waters.as_deref() };
         let crowd = Crowd::new(&self.walkers, &self.bodies, seconds);
         let step = |(id, walker): (WalkerId, &mut Walker)| {
+            if walker.vehicle.is_some() {
+                return Ok(());
+            }
             let neighbours = crowd.around(id, walker);
             walker.step(sites, fixtures, &neighbours, water.at(walker.position()), seconds)
         };
@@ -289,6 +301,9 @@ impl Physics {
                 tracked.push_at(encounter.point, encounter.force);
             }
         }
+        self.step_vehicles(seconds)?;
+        let fixtures = &self.fixtures;
+        let water = AllWater { sea_level: self.water_level, inland: self.waters.as_deref() };
         if self.regroup_in <= 0.0 {
             regroup(&mut self.islands, &mut self.bodies, &self.joints);
             self.regroup_in = REGROUPING_INTERVAL;
@@ -299,6 +314,7 @@ impl Physics {
             .for_each(|island| island.step(&mut self.bodies, &self.walkers, &self.joints, fixtures, water, seconds));
         self.joints.values_mut().for_each(|joint| joint.wind(&self.bodies, seconds));
         self.walkers.values_mut().for_each(|walker| walker.be_carried(&self.bodies, fixtures, seconds));
+        self.carry_riders();
 
         if !(self.fixtures.all.is_empty() && self.islands.is_empty() && self.events.is_idle()) {
             let mut meetings: BTreeSet<Meeting> =

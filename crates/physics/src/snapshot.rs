@@ -15,10 +15,11 @@ use crate::events::{Events, Meeting};
 use crate::fixture::{Fixture, Fixtures};
 use crate::joints::attached::StoredJoint;
 use crate::shape::stored::{ShapeList, ShapeRef, StoredShape, restore_shapes};
+use crate::vehicles::stored::StoredVehicle;
 use crate::walker::stored::StoredWalker;
 use crate::{Body, BodyId, CollisionGroups, Error, Event, FixtureId, Physics, Shape, WalkerId};
 
-/// The walkers, bodies, joints, fixtures and events of a [`Physics`] at one moment, with their ids.
+/// The walkers, bodies, vehicles, joints, fixtures and events of a [`Physics`] at one moment, with their ids.
 ///
 /// It can be serialised in any format that names its fields. It holds nothing of the ground, trees or structures.
 #[derive(Clone, Serialize, Deserialize)]
@@ -93,6 +94,8 @@ struct StoredBody {
     is_kinematic: bool,
     is_asleep: bool,
     is_below_ground: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    vehicle: Option<StoredVehicle>,
 }
 
 impl StoredBody {
@@ -112,6 +115,7 @@ impl StoredBody {
             is_kinematic,
             is_asleep: tracked.is_asleep,
             is_below_ground: tracked.is_below,
+            vehicle: tracked.vehicle.as_deref().map(StoredVehicle::new),
         }
     }
 
@@ -130,7 +134,11 @@ impl StoredBody {
             is_kinematic,
         };
         physics.check(&body)?;
-        Ok(Tracked { is_asleep: self.is_asleep, is_below: self.is_below_ground, ..Tracked::new(body) })
+        let mut tracked = Tracked { is_asleep: self.is_asleep, is_below: self.is_below_ground, ..Tracked::new(body) };
+        if let Some(stored) = &self.vehicle {
+            tracked.set_vehicle(Box::new(stored.restore(&tracked.body.shape)?));
+        }
+        Ok(tracked)
     }
 }
 

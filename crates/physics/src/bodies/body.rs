@@ -9,7 +9,10 @@ use crate::bodies::regroup::IslandId;
 use crate::convert::widen;
 use crate::error::{require, require_finite};
 use crate::landscape::site::Site;
-use crate::{CollisionGroups, Error, JointId, Shape};
+use crate::{CollisionGroups, Error, JointId, Shape, Vehicle};
+
+/// Metres. This keeps a car to one size of site, whatever its speed.
+const LEAST_VEHICLE_SWEEP: f64 = 6.0;
 
 crate::arena::id_type! {
     /// Names a body.
@@ -141,6 +144,8 @@ pub(crate) struct Tracked {
     pub(crate) pose_before: Isometry3<f64>,
     /// In order.
     pub(crate) joints: Vec<JointId>,
+    /// Its wheels and engine, if it is a chassis.
+    pub(crate) vehicle: Option<Box<Vehicle>>,
     /// What wheels and walkers do to it in the next step.
     pub(crate) push: Option<Push>,
 }
@@ -165,9 +170,17 @@ impl Tracked {
             centre_of_mass: widen(properties.local_com).into(),
             pose_before: body.pose,
             joints: Vec::new(),
+            vehicle: None,
             push: None,
             body,
         }
+    }
+
+    /// Makes it a chassis, whose mass is the vehicle's.
+    pub(crate) fn set_vehicle(&mut self, vehicle: Box<Vehicle>) {
+        self.mass = vehicle.settings().mass;
+        self.centre_of_mass = vehicle.settings().centre_of_mass.into();
+        self.vehicle = Some(vehicle);
     }
 
     /// Adds newtons at a point of the world to its next step.
@@ -190,6 +203,17 @@ impl Tracked {
 
     /// Metres within which it may touch something in a step.
     pub(crate) fn sweep(&self, seconds: f64) -> f64 {
-        self.reach + 1.0 + 1.5 * self.body.velocity.norm() * seconds
+        let sweep = self.reach + 1.0 + 1.5 * self.body.velocity.norm() * seconds;
+        if self.vehicle.is_some() { sweep.max(LEAST_VEHICLE_SWEEP) } else { sweep }
+    }
+
+    /// Seconds ahead for which its ground is loaded.
+    pub(crate) fn lookahead(&self) -> f64 {
+        if self.vehicle.is_some() { 1.0 } else { 0.25 }
+    }
+
+    /// Whether rapier moves it. A chassis that is clear of everything needs no island.
+    pub(crate) fn needs_island(&self) -> bool {
+        !self.vehicle.as_ref().is_some_and(|vehicle| vehicle.is_clear())
     }
 }

@@ -69,6 +69,10 @@ impl Island {
             .active_hooks(hooks(body.groups))
             .restitution(body.bounce as f32)
             .restitution_combine_rule(CoefficientCombineRule::Max);
+        let collider = match &tracked.vehicle {
+            Some(vehicle) => collider.mass_properties(vehicle.mass_properties()),
+            None => collider,
+        };
         let (handle, collider) = self.world.insert(rigid, collider);
         self.filter.roles.insert(collider, Role { thing: Thing::Body(id), site: None, groups: body.groups });
         self.bodies.insert(id, handle);
@@ -124,7 +128,9 @@ impl Island {
             tracked.body.pose = world_pose(rigid.position(), self.origin);
             (tracked.body.velocity, tracked.body.spin) = (widen(rigid.linvel()), widen(rigid.angvel()));
             let is_lifted = keep_above_ground(tracked, before);
-            if is_lifted | water.at(tracked.body.position()).is_some_and(|water| float(tracked, water, seconds)) {
+            // A vehicle has its own drag and buoyancy.
+            let water = tracked.vehicle.is_none().then(|| water.at(tracked.body.position())).flatten();
+            if is_lifted | water.is_some_and(|water| float(tracked, water, seconds)) {
                 rigid.set_position(local_pose(&tracked.body.pose, self.origin), true);
                 rigid.set_linvel(narrow(tracked.body.velocity), true);
             }
@@ -256,7 +262,7 @@ impl Island {
         let origin = self.origin;
         let middle =
             |walker: &Walker| narrow(walker.position() + Vector3::y() * walker.settings().height / 2.0 - origin);
-        let is_near = |walker: &Walker| middle(walker).length() < RANGE as f32;
+        let is_near = |walker: &Walker| walker.vehicle.is_none() && middle(walker).length() < RANGE as f32;
         // A walker that has jumped far is made anew, or it would sweep away all in its path.
         let is_steady = |walker: &Walker, handle: RigidBodyHandle| {
             let rigid = &self.world.bodies[handle];

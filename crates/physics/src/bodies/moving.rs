@@ -4,7 +4,7 @@ use nalgebra::{Isometry3, Point3, Vector3};
 
 use crate::convert::{narrow, widen};
 use crate::error::{require, require_finite};
-use crate::{BodyId, Error, Physics};
+use crate::{BodyId, Error, Physics, Vehicle};
 
 impl Physics {
     /// Gives a [kinematic](crate::Body::is_kinematic) body the velocity and spin that bring it to `pose` in `seconds`.
@@ -24,9 +24,10 @@ impl Physics {
     /// If it has been removed, or would go faster than a body may.
     pub fn strike_body(&mut self, id: BodyId, point: Point3<f64>, impulse: Vector3<f64>) -> Result<(), Error> {
         require_finite("an impulse and its point", point.iter().chain(&impulse))?;
+        let of_vehicle = self.vehicle(id).ok().map(Vehicle::mass_properties);
         self.change_body(id, |body| {
             if !body.is_kinematic {
-                let mass = body.mass_properties();
+                let mass = of_vehicle.unwrap_or_else(|| body.mass_properties());
                 let arm = body.pose.inverse_transform_point(&point).coords - widen(mass.local_com);
                 let twist = arm.cross(&body.pose.inverse_transform_vector(&impulse));
                 body.velocity += impulse * f64::from(mass.inv_mass);

@@ -32,7 +32,7 @@ pub(crate) fn regroup(
     let cube_of =
         |tracked: &Tracked| -> [i64; 3] { tracked.body.position().map(|at| (at / CUBE).floor() as i64).into() };
     let mut cubes: BTreeMap<[i64; 3], Vec<BodyId>> = BTreeMap::new();
-    for (id, tracked) in bodies.iter() {
+    for (id, tracked) in bodies.iter().filter(|(_, tracked)| tracked.needs_island()) {
         cubes.entry(cube_of(tracked)).or_default().push(id);
     }
     let mut joined: BTreeMap<[i64; 3], Vec<[i64; 3]>> = BTreeMap::new();

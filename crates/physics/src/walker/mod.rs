@@ -71,6 +71,7 @@ pub struct Walker {
     carried: Vector3<f64>,
     pub(crate) encounters: Vec<Encounter>,
     pub(crate) site: Option<Arc<Site>>,
+    pub(crate) vehicle: Option<BodyId>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -103,6 +104,7 @@ impl Walker {
             carried: Vector3::zeros(),
             encounters: Vec::new(),
             site: None,
+            vehicle: None,
         }
     }
 
@@ -146,7 +148,24 @@ impl Walker {
         self.standing_on = None;
         self.rode_on = None;
         self.carried = Vector3::zeros();
+        self.vehicle = None;
         Ok(())
+    }
+
+    /// The vehicle that it [is in](crate::Physics::get_in), if any.
+    pub fn vehicle(&self) -> Option<BodyId> {
+        self.vehicle
+    }
+
+    pub(crate) fn ride(&mut self, position: Point3<f64>, velocity: Vector3<f64>) {
+        self.position = position;
+        self.velocity = velocity;
+        self.support = Support::Air;
+        self.is_below = false;
+        self.site = None;
+        self.standing_on = None;
+        self.carried = Vector3::zeros();
+        self.encounters.clear();
     }
 
     pub(crate) fn site_key(&self, sites: &Sites, seconds_ahead: f64) -> SiteKey {

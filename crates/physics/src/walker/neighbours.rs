@@ -86,7 +86,7 @@ pub(crate) struct Neighbours<'a> {
 
 impl<'a> Crowd<'a> {
     pub(crate) fn new(walkers: &Arena<WalkerId, Walker>, bodies: &'a Arena<BodyId, Tracked>, seconds: f64) -> Self {
-        let blocking = walkers.iter().filter(|(_, walker)| walker.settings.blocks_walkers);
+        let blocking = walkers.iter().filter(|(_, walker)| walker.settings.blocks_walkers && walker.vehicle.is_none());
         let blockers: Vec<Blocker> = blocking
             .map(|(id, Walker { position, settings, .. })| Blocker {
                 id,

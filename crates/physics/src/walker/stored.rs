@@ -38,6 +38,8 @@ pub(crate) struct StoredWalker {
     checked_revision: u64,
     stalled_at: [f64; 3],
     stalled_for: f64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    vehicle: Option<BodyId>,
 }
 
 impl StoredWalker {
@@ -63,6 +65,7 @@ impl StoredWalker {
             checked_revision: walker.escape.checked,
             stalled_at: walker.escape.stalled_at.into(),
             stalled_for: walker.escape.stalled_for,
+            vehicle: walker.vehicle,
         }
     }
 
@@ -88,6 +91,7 @@ impl StoredWalker {
                 StoredSupport::Wedged => Support::Wedged,
             },
             standing_on: self.standing_on,
+            vehicle: self.vehicle,
             rode_on: self.standing_on,
             carried: self.carried_velocity.into(),
             is_below: self.is_below_ground,
