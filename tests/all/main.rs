@@ -7,6 +7,7 @@ mod autosave;
 mod commands;
 #[cfg(target_os = "linux")]
 mod drivers;
+mod driving;
 #[cfg(target_os = "linux")]
 mod editor;
 #[cfg(target_os = "linux")]

@@ -77,8 +77,8 @@ fn a_recording_replays_exactly_with_its_travels_and_digs() -> Outcome {
     })?;
     assert!(path == again && text.len() < 3000);
     assert!(
-        Recording::read(b"# upland recording, format 2\n")
-            .is_err_and(|error| error.to_string().contains("format 2, which is newer"))
+        Recording::read(b"# upland recording, format 3\n")
+            .is_err_and(|error| error.to_string().contains("format 3, which is newer"))
     );
     Ok(())
 }

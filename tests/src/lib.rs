@@ -1,5 +1,8 @@
 //! Worlds and trials that tests and benchmarks share.
 
+mod driving;
+
+pub use driving::{Odometer, drive_at_random};
 use upland_app::prelude::*;
 use upland_app::sim::Deed;
 use upland_app::world::Noise;

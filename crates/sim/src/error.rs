@@ -9,6 +9,8 @@ use std::path::PathBuf;
 pub enum Error {
     #[error("a recording can hold no edit but a crater: make this one before recording")]
     NotRecordable,
+    #[error("there can be no line to drive: {0}")]
+    NoLine(&'static str),
     #[error(transparent)]
     Format(#[from] upland_formats::Error),
     #[error("a recording cannot hold the loading of a game: load it first, and then record")]

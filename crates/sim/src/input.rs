@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use upland_physics::Controls;
+use upland_physics::{Controls, VehicleControls};
 
 /// Something that a player can do. Declare your own as constants, and bind buttons to them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -21,6 +21,8 @@ impl Action {
     pub const TURN_RIGHT: Self = Self("turn right");
     pub const LOOK_UP: Self = Self("look up");
     pub const LOOK_DOWN: Self = Self("look down");
+    /// Gets into a vehicle, or out of it.
+    pub const ENTER: Self = Self("enter");
 }
 
 impl Action {
@@ -93,5 +95,13 @@ impl Input {
             (self.axis(Action::FORWARD, Action::BACK), self.axis(Action::RIGHT, Action::LEFT));
         (controls.run, controls.jump) = (self.is_held(Action::RUN), self.is_held(Action::JUMP));
         controls
+    }
+
+    /// What they ask of a vehicle. Turning steers, as moving aside does, and jumping is the handbrake.
+    pub fn vehicle_controls(&self) -> VehicleControls {
+        let steer = self.axis(Action::RIGHT, Action::LEFT) + self.axis(Action::TURN_RIGHT, Action::TURN_LEFT);
+        let mut controls = VehicleControls::new(self.axis(Action::FORWARD, Action::BACK), steer);
+        controls.handbrake = self.is_held(Action::JUMP);
+        controls.clamped()
     }
 }

@@ -21,6 +21,7 @@
 
 mod autosave;
 mod clock;
+mod driving;
 mod error;
 mod footprints;
 mod input;
@@ -34,6 +35,8 @@ mod visits;
 
 pub use autosave::Autosave;
 pub use clock::{Clock, TICK};
+pub use driving::driver::{Driver, DriverSettings};
+pub use driving::line::{DrivingLine, Waypoint};
 pub use error::{Error, Outcome};
 pub use input::{Action, Input};
 pub use recording::{Deed, Recording};

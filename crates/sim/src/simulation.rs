@@ -26,10 +26,9 @@ pub trait Logic {
         Ok(())
     }
 
-    /// Called before each tick. By default the player's walker follows the standard actions.
+    /// Called before each tick. By default the player [follows the standard actions](Simulation::control_player).
     fn update(&mut self, sim: &mut Simulation, input: &Input) -> Outcome {
-        sim.steer(input.controls());
-        Ok(())
+        Ok(sim.control_player(input)?)
     }
 }
 
@@ -214,7 +213,11 @@ impl Simulation {
 
     /// Does something at once, and records it if a recording is being made.
     pub fn perform(&mut self, deed: Deed) -> Result<(), Error> {
+        let deed = deed.as_stored();
         match deed {
+            Deed::GetIn => self.get_in()?,
+            Deed::GetOut => self.get_out()?,
+            Deed::Park { position, yaw } => self.park(position, yaw)?,
             Deed::Go(position) => self.physics.walker_mut(self.player)?.teleport(position)?,
             Deed::Dig { centre, radius, depth } => {
                 let crater = Edit::Crater { centre, radius, depth };
@@ -227,10 +230,10 @@ impl Simulation {
         Ok(())
     }
 
-    /// Starts recording the player afresh, from rest where it is.
+    /// Starts recording the player afresh, from rest where it is, on foot or at the wheel.
     pub fn record(&mut self) -> Result<(), Error> {
         self.recording = Some(Recording::default());
-        self.perform(Deed::Go(self.player().position()))
+        self.perform(self.coming_to_rest())
     }
 
     /// What has been recorded.
@@ -251,9 +254,14 @@ impl Simulation {
     /// Moves everything on by one [`TICK`], waiting for any ground that is not loaded. To go on
     /// drawing instead, first ask whether the physics [is ready](Physics::is_ready).
     pub fn tick(&mut self) -> Result<(), Error> {
+        let player = self.physics.walker(self.player).map(Walker::vehicle);
         if let Some(recording) = &mut self.recording {
-            let player = self.physics.walker_mut(self.player)?;
-            player.controls = recording.push_tick(player.controls);
+            if let Some(vehicle) = player?.and_then(|id| self.physics.vehicle_mut(id).ok()) {
+                recording.push_driving_tick(vehicle.controls);
+            } else {
+                let player = self.physics.walker_mut(self.player)?;
+                player.controls = recording.push_tick(player.controls);
+            }
         }
         self.follow_world()?;
         self.physics.step(TICK)?;

@@ -9,6 +9,8 @@ use upland_structures::solids_in;
 use upland_world::World;
 use upland_world::settings::Solid;
 
+use crate::driving::materials::WorldMaterials;
+
 /// The walker that a world's settings describe.
 pub fn walker_settings(world: &World) -> WalkerSettings {
     with_world_settings(WalkerSettings::default(), world)
@@ -31,6 +33,7 @@ pub(crate) fn furnish(physics: &mut Physics, world: &World) {
     physics.set_budget(settings.view.budget() / 16);
     physics.water_level = world.water_level();
     physics.set_waters(Arc::new(world.clone()));
+    physics.set_ground_materials(Arc::new(WorldMaterials::new(world)));
     physics.add_structures(Arc::new(Built(world.clone())));
     for (plants, kind) in world.plants().iter().zip(&settings.foliage) {
         match kind.solid {
