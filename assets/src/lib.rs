@@ -1,5 +1,7 @@
 //! Upland's built-in world and art, as bytes inside the program. `cargo xtask assets` makes them all.
 
+pub mod sounds;
+
 /// The built-in world's files, by name.
 pub static WORLD: &[(&str, &[u8])] =
     &[("world.toml", include_bytes!("../world.toml")), ("height.png", include_bytes!("../height.png"))];

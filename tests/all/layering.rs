@@ -43,6 +43,8 @@ fn each_crate_keeps_to_its_job() {
                 "upland-model",
                 "upland-scene",
                 "upland-nav",
+                "upland-audio",
+                "upland-particles",
                 "upland-features",
                 "upland-structures",
             ],
@@ -51,7 +53,7 @@ fn each_crate_keeps_to_its_job() {
         (&["upland-formats", "upland-maps", "upland-world", "upland-look"], &[&GL, &WINDOW, &PHYSICS]),
         (&["upland-formats"], &[&["upland-mesh"]]),
         (&["upland-physics"], &[&GL, &WINDOW, &FILES]),
-        (&["upland-sim"], &[&GL, &WINDOW]),
+        (&["upland-sim"], &[&GL, &WINDOW, &["kira"]]),
         (&["upland-render"], &[&WINDOW, &PHYSICS, &FILES]),
         (&["xtask"], &[&["upland-demo", "upland-assets"]]),
     ];

@@ -26,10 +26,14 @@ mod materials;
 #[cfg(target_os = "linux")]
 mod one_surface;
 #[cfg(target_os = "linux")]
+mod particles;
+#[cfg(target_os = "linux")]
 mod pictures;
 mod playing;
 #[cfg(target_os = "linux")]
 mod props;
+#[cfg(target_os = "linux")]
+mod sound;
 mod stored;
 mod towns;
 #[cfg(target_os = "linux")]

@@ -5,7 +5,7 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::root;
+use crate::{root, system};
 
 pub(crate) fn target() -> PathBuf {
     std::env::var_os("CARGO_TARGET_DIR").map_or(root().join("target"), |folder| root().join(folder))
@@ -24,9 +24,9 @@ pub(crate) fn cargo(words: &str) -> Command {
     command
 }
 
-/// Builds the `upland` program, and returns its path.
+/// Builds the `upland` program, with sound if this machine can, and returns its path.
 pub(crate) fn build_upland() -> Result<PathBuf> {
-    run(&mut cargo("build --release -p upland-demo"))?;
+    run(cargo("build --release -p upland-demo").args(system::has_sound().then_some("--features=sound")))?;
     Ok(target().join("release").join(format!("upland{}", std::env::consts::EXE_SUFFIX)))
 }
 

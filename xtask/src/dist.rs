@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use zip::write::SimpleFileOptions;
 
 use crate::commands::{build_upland, target};
-use crate::{art, root};
+use crate::{art, root, system};
 
 /// Files, and folders whose files all go in. The built-in art is inside the program.
 const CONTENTS: [&str; 8] = [
@@ -21,6 +21,8 @@ const CONTENTS: [&str; 8] = [
 ];
 
 pub(crate) fn make() -> Result<()> {
+    system::require(&[system::SOUND])?;
+    anyhow::ensure!(system::has_sound(), "the program would be silent: install ALSA's headers and pkg-config");
     let name = format!("upland-{}-{}-{}", env!("CARGO_PKG_VERSION"), std::env::consts::OS, std::env::consts::ARCH);
     let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
     let mut add = |path: &str, bytes: &[u8], mode: u32| -> Result<()> {
@@ -51,8 +53,9 @@ pub(crate) fn make() -> Result<()> {
 /// Each crate in the program, with the licence files that it comes with.
 fn third_party_licences() -> Result<String> {
     use crate::commands::{cargo, output};
-    let used = output(&mut cargo("tree -p upland-demo -e normal --prefix none"))?;
-    let metadata: serde_json::Value = serde_json::from_str(&output(&mut cargo("metadata --format-version 1"))?)?;
+    let used = output(&mut cargo("tree -p upland-demo --features sound -e normal --prefix none"))?;
+    let metadata: serde_json::Value =
+        serde_json::from_str(&output(&mut cargo("metadata --all-features --format-version 1"))?)?;
     let (mut text, mut seen) = (String::new(), std::collections::HashSet::new());
     for package in metadata["packages"].as_array().into_iter().flatten().filter(|package| !package["source"].is_null())
     {

@@ -84,7 +84,7 @@ fn main() -> ExitCode {
 }
 
 fn walk(arguments: &[OsString]) -> Result<()> {
-    system::require(&[system::OPENGL, system::WINDOWS])?;
+    system::require(&[system::OPENGL, system::WINDOWS, system::SOUND])?;
     let has_display = !cfg!(target_os = "linux")
         || ["DISPLAY", "WAYLAND_DISPLAY"]
             .iter()
@@ -100,16 +100,18 @@ fn walk(arguments: &[OsString]) -> Result<()> {
 }
 
 fn test() -> Result<()> {
-    system::require(&[system::OPENGL, system::WINDOWS, system::TESTING, system::GAMEPADS])?;
+    system::require(&[system::OPENGL, system::WINDOWS, system::TESTING, system::GAMEPADS, system::SOUND])?;
     run(&mut cargo("fmt --all --check"))?;
     run(&mut cargo("check --workspace --locked"))?;
     run(&mut cargo("clippy --workspace --all-targets --all-features -- -D warnings"))?;
     run(&mut cargo("clippy -p upland-formats --no-default-features -- -D warnings"))?;
     run(cargo("doc --workspace --no-deps").env("RUSTDOCFLAGS", "-D warnings"))?;
-    run(&mut cargo("test --workspace"))?;
+    run(&mut cargo("test --workspace --features sound"))?;
     // The picture tests again, as a GPU would draw them.
-    let pictures = "appearance:: effects:: instancing:: lighting:: looks:: materials:: one_surface:: props::";
-    let again = format!("test --workspace --test all -- {pictures} --skip suiting_a_software_rasteriser");
+    let pictures =
+        "appearance:: effects:: instancing:: lighting:: looks:: materials:: one_surface:: particles:: props::";
+    let again =
+        format!("test --workspace --features sound --test all -- {pictures} --skip suiting_a_software_rasteriser");
     run(cargo(&again).env("UPLAND_GPU_PATH", "1"))
 }
 

@@ -26,6 +26,7 @@ pub(crate) const WINDOWS: Need = Need(
 pub(crate) const TESTING: Need =
     Need("Xvfb, xdotool, setxkbmap and Python", &["python3", "xvfb", "xauth", "xdotool", "x11-xkb-utils", "xkb-data"]);
 pub(crate) const GAMEPADS: Need = Need("libudev and pkg-config", &["libudev-dev", "pkg-config"]);
+pub(crate) const SOUND: Need = Need("ALSA's headers and pkg-config", &["libasound2-dev", "pkg-config"]);
 pub(crate) const PEERS: Need = Need(
     "a C++ compiler, Irrlicht, GDAL and Python",
     &["g++", "libirrlicht-dev", "libpng-dev", "libgl-dev", "libx11-dev", "gdal-bin", "python3-venv", "python3-dev"],
@@ -73,4 +74,9 @@ pub(crate) fn require(needs: &[Need]) -> Result<()> {
     };
     run(apt().arg("update"))?;
     run(apt().args(["install", "-y", "--no-install-recommends"]).args(missing))
+}
+
+/// Whether the `sound` feature can be built here.
+pub(crate) fn has_sound() -> bool {
+    !cfg!(target_os = "linux") || output(Command::new("pkg-config").args(["--exists", "alsa"])).is_ok()
 }

@@ -10,6 +10,7 @@ mod options;
 mod progress;
 mod tables;
 mod walk;
+mod weather;
 
 use std::io::Write;
 use std::process::ExitCode;

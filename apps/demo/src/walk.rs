@@ -9,13 +9,14 @@ use upland_app::formats::{write_atomically, write_png};
 use upland_app::mesh::Vertex;
 use upland_app::prelude::*;
 use upland_app::sim::{Autosave, Deed};
+use upland_app::world::features::{BuiltInSound, Emitter, EmitterKind, Operation};
 use upland_app::world::settings::TreeShape;
-use upland_app::{Bindings, Chart, Mark, Signs};
+use upland_app::{Bindings, Chart, Mark, Signs, built_in_sound};
 
 use crate::arguments::Walk;
 use crate::info::spoken_place;
 use crate::options::{warn, wrong_call};
-use crate::say;
+use crate::{say, weather};
 
 const HELP: Action = Action::new("help");
 const MAP: Action = Action::new("map");
@@ -29,10 +30,11 @@ const COLLIDERS: Action = Action::new("colliders");
 const SCREENSHOT: Action = Action::new("screenshot");
 const THROW: Action = Action::new("throw");
 const DIG: Action = Action::new("dig");
+const FIRE: Action = Action::new("fire");
 const UNDO: Action = Action::new("undo");
 const REDO: Action = Action::new("redo");
 
-const BINDINGS: [(Button, Action); 17] = [
+const BINDINGS: [(Button, Action); 18] = [
     (Button::F1, HELP),
     (Button::M, MAP),
     (Button::Tab, SETTINGS),
@@ -45,6 +47,7 @@ const BINDINGS: [(Button, Action); 17] = [
     (Button::F12, SCREENSHOT),
     (Button::B, THROW),
     (Button::G, DIG),
+    (Button::F, FIRE),
     (Button::Z, UNDO),
     (Button::Y, REDO),
     (Button::PadRightTrigger, THROW),
@@ -53,7 +56,7 @@ const BINDINGS: [(Button, Action); 17] = [
 ];
 
 /// The help card, with the player's own keys.
-fn help(bindings: &Bindings) -> [(String, &'static str); 13] {
+fn help(bindings: &Bindings) -> [(String, &'static str); 14] {
     let keys = |actions: &[Action]| actions.iter().map(|&action| bindings.label(action)).collect::<Vec<_>>().join(", ");
     [
         (format!("{}, arrows", bindings.movement_label()), "Move and turn"),
@@ -61,9 +64,10 @@ fn help(bindings: &Bindings) -> [(String, &'static str); 13] {
         ("Shift, Space".into(), "Run, jump"),
         (keys(&[CAMERA]), "Walk, look on, follow the ground, fly"),
         (keys(&[MAP]), "Map; click to travel"),
-        (keys(&[SETTINGS]), "Time of day, quality, trees"),
+        (keys(&[SETTINGS]), "Time of day, weather, quality, volume"),
         (keys(&[TREES]), "Billboard or crossed trees"),
         (keys(&[THROW]), "Throw a ball"),
+        (keys(&[FIRE]), "Light a fire"),
         (keys(&[DIG, UNDO, REDO]), "Dig, undo, redo"),
         (keys(&[STATISTICS, WIREFRAME, COLLIDERS]), "Statistics, wireframe, colliders"),
         (keys(&[SCREENSHOT]), "Screenshot"),
@@ -203,7 +207,12 @@ impl Game for Demo {
         }
         match self.sheet {
             None => ui.crosshair(),
-            Some(Sheet::Settings) => ui.panel(Anchor::TopRight, |panel| panel.style_controls(stage))?,
+            Some(Sheet::Settings) => ui.panel(Anchor::TopRight, |panel| -> Outcome {
+                panel.style_controls(stage)?;
+                weather::controls(panel, stage.sim.world())?;
+                panel.volume_controls(stage);
+                Ok(())
+            })?,
             Some(Sheet::Map) => {
                 let chart = self.chart.get_or_insert_with(|| Chart::new(stage.sim.world(), None, None));
                 let here = Mark::Arrow { at: [pose.position.x, pose.position.z], yaw: pose.yaw };
@@ -257,6 +266,14 @@ impl Demo {
                 .ok_or("Aim at ground nearby to dig")?;
             let radius = (2.5 * stage.sim.terrain().layout().spacing(0)).max(5.0);
             stage.sim.perform(Deed::Dig { centre: [hit.point.x, hit.point.z], radius, depth: radius / 4.0 })?;
+            stage.burst(Effect::dust().scaled(radius as f32 * 0.7), hit.point)?;
+            let thud = Playback::at(hit.point).with_pitch(0.6).with_range(DIG_REACH);
+            stage.audio.play(&built_in_sound(BuiltInSound::Thud), thud);
+        }
+        if input.was_pressed(FIRE) {
+            let ray = stage.cursor_ray()?.limited_to(DIG_REACH);
+            let hit = stage.sim.terrain().cast_ray(&ray)?.ok_or("Aim at ground nearby to light a fire")?;
+            stage.sim.world().apply(Operation::add(Emitter::at(hit.point.xz().into(), EmitterKind::Fire)))?;
         }
         Ok([(UNDO, Deed::Undo), (REDO, Deed::Redo)]
             .into_iter()

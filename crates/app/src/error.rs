@@ -12,6 +12,8 @@ pub enum Error {
     #[error(transparent)]
     Render(#[from] upland_render::Error),
     #[error(transparent)]
+    Audio(#[from] upland_audio::Error),
+    #[error(transparent)]
     Look(#[from] upland_look::Error),
     #[error(transparent)]
     Scene(#[from] upland_scene::Error),

@@ -19,6 +19,7 @@
 mod app;
 mod bindings;
 mod button;
+mod effects;
 mod error;
 #[cfg(feature = "gamepad")]
 mod gamepad;
@@ -40,6 +41,7 @@ mod window;
 pub use app::{App, Game};
 pub use bindings::Bindings;
 pub use button::Button;
+pub use effects::{Automatic, Footing, built_in_sound};
 pub use error::Error;
 pub use interface::{Anchor, Interface, Panel};
 pub use map::{Chart, Mark};
@@ -47,6 +49,8 @@ pub use rig::{CameraMode, Pose};
 pub use signs::Signs;
 pub use stage::Stage;
 pub use studio::{FrameReport, Studio, offscreen_renderer};
+pub use upland_audio as audio;
+pub use upland_particles as particles;
 pub use {
     egui, nalgebra, upland_formats as formats, upland_heightfield as heightfield, upland_look as look,
     upland_mesh as mesh, upland_nav as nav, upland_physics as physics, upland_render as render, upland_scene as scene,
@@ -56,8 +60,10 @@ pub use {
 /// What most games need.
 pub mod prelude {
     pub use nalgebra::{Isometry3, Point3, UnitQuaternion, Vector3};
+    pub use upland_audio::{Playback, Sound, VoiceId};
     pub use upland_heightfield::{Edit, Heightfield, Layout, Ray, Terrain};
     pub use upland_mesh::Geometry;
+    pub use upland_particles::{Effect, ParticleSystem};
     pub use upland_physics::{Body, BodyId, Controls, Event, FixtureId, Shape, Thing, WalkerId};
     pub use upland_scene::{AnimatedModel, Appearance, Mesh, Node, NodeId};
     pub use upland_sim::{Action, Input, Logic, Outcome, Simulation, TICK};

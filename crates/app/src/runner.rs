@@ -97,6 +97,7 @@ impl<'a, G: Game> Runner<'a, G> {
         match std::mem::replace(&mut self.phase, Phase::Closed) {
             Phase::Loading(renderer) => {
                 let mut stage = Stage::new(*renderer, world?)?;
+                stage.audio = upland_audio::Audio::open();
                 stage.bindings = self.app.bindings.clone();
                 stage.bindings.set_layout(&self.keyboard.layout);
                 self.game.start(&mut stage.sim)?;

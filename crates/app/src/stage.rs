@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::f64::consts::FRAC_PI_2;
 use std::time::Instant;
 
+use upland_audio::Audio;
 use upland_heightfield::Ray;
 use upland_mesh::{Image, Loading};
 use upland_physics::{Controls, Hit, Thing};
@@ -14,6 +15,7 @@ use upland_world::World;
 use upland_world::settings;
 
 use crate::bindings::Held;
+use crate::effects::{Automatic, Effects};
 use crate::{Bindings, Button, CameraMode, Error, FrameReport, Game, Pose, Studio};
 
 /// Radians a second of turning by keys, and radians for each count of the mouse.
@@ -30,6 +32,11 @@ pub struct Stage {
     pub sim: Simulation,
     /// The scene and the renderer.
     pub studio: Studio,
+    /// Plays sounds, and listens where the camera is. On a stage with no window it starts [silent](Audio::silent).
+    pub audio: Audio,
+    /// What it plays and shows without being asked.
+    pub automatic: Automatic,
+    pub(crate) effects: Effects,
     /// Which buttons do what.
     pub bindings: Bindings,
     /// Whether ticks are held back. Drawing goes on.
@@ -71,6 +78,9 @@ impl Stage {
         Ok(Self {
             sim,
             studio,
+            audio: Audio::silent(),
+            automatic: Automatic::default(),
+            effects: Effects::new(&world)?,
             bindings,
             is_paused: false,
             wants_mouse: true,
@@ -211,6 +221,7 @@ impl Stage {
         if self.is_editing {
             self.held.release_all(&mut self.inputs);
             self.inputs.iter_mut().for_each(Input::settle);
+            self.silence_world();
             return game.frame(self);
         }
         let (input, seconds) = (&self.inputs[1], if seconds > 0.0 { seconds.min(0.25) } else { 0.0 });
@@ -226,6 +237,7 @@ impl Stage {
                 break;
             }
             self.tick(game)?;
+            self.note_contacts();
         }
         let mut pose = self.pose;
         if !self.is_waiting || self.mode == CameraMode::Fly {
@@ -235,7 +247,8 @@ impl Stage {
         self.pose = pose;
         game.frame(self)?;
         self.inputs[1].settle();
-        self.move_nodes(seconds)
+        self.move_nodes(seconds)?;
+        Ok(self.advance_effects(seconds)?)
     }
 
     fn tick(&mut self, game: &mut impl Game) -> Outcome {
@@ -278,6 +291,7 @@ impl Stage {
     /// Swaps in another world, and keeps the camera. On an error the old world stays.
     pub fn set_world(&mut self, world: World) -> Result<(), Error> {
         let old = self.sim.world().clone();
+        self.effects.prepare_for(&world)?;
         // A game may read props and lights from the settings, which operations leave as they were.
         let lists_the_same =
             old.settings().props == world.settings().props && old.settings().lights == world.settings().lights;

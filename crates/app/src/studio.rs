@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use nalgebra::Point3;
 use upland_look::{Scenery, Style};
 use upland_mesh::{Loading, Surroundings};
 use upland_render::{Renderer, Settings};
@@ -62,6 +63,8 @@ pub struct Studio {
     camera: NodeId,
     lookahead: Lookahead,
     frames: u64,
+    /// Where the camera was when particles were advanced, if they have been since the last frame.
+    particles_eye: Option<Point3<f64>>,
 }
 
 impl Studio {
@@ -70,7 +73,7 @@ impl Studio {
         let (mut scene, style) = (Scene::new(), settle(Style::of(world), &mut renderer)?);
         let scenery = Scenery::new(&mut scene, world, style)?;
         let camera = scene.add(scene.root(), lens(world))?;
-        Ok(Self { scene, renderer, scenery, camera, lookahead: Lookahead::default(), frames: 0 })
+        Ok(Self { scene, renderer, scenery, camera, lookahead: Lookahead::default(), frames: 0, particles_eye: None })
     }
 
     /// The camera's node.
@@ -108,13 +111,29 @@ impl Studio {
         Ok(())
     }
 
+    /// Moves the world's emitters and all other particles on by so many seconds. A [`Stage`](crate::Stage) does this
+    /// for its own studio. Without it they stand still, as if they had been running for a while.
+    pub fn advance_particles(&mut self, seconds: f64) -> Result<(), Error> {
+        let eye = self.eye()?;
+        self.particles_eye = Some(eye);
+        Ok(self.scenery.advance_particles(&mut self.scene, eye, seconds, Loading::Stream)?)
+    }
+
+    fn eye(&self) -> Result<Point3<f64>, Error> {
+        Ok(self.scene.to_world(self.camera)?.column(3).xyz().into())
+    }
+
     /// Draws a frame into the renderer's picture. A streamed one also has workers build what the
     /// next frames may need.
     pub fn draw(&mut self, loading: Loading) -> Result<FrameReport, Error> {
         let (began, size) = (Instant::now(), self.renderer.size());
         self.scenery.follow_world(&mut self.scene)?;
+        let eye = self.eye()?;
+        if self.particles_eye.take() != Some(eye) || loading == Loading::Wait {
+            self.scenery.advance_particles(&mut self.scene, eye, 0.0, loading)?;
+        }
         let frame = self.scene.frame(self.camera, size, loading)?;
-        let (selecting, is_complete) = (began.elapsed(), frame.is_complete());
+        let (selecting, is_complete) = (began.elapsed(), frame.is_complete() && self.scenery.has_all_emitters());
         let statistics = self.renderer.draw(&frame)?;
         let submitting = began.elapsed() - selecting;
         if loading == Loading::Stream {

@@ -38,11 +38,11 @@ pub(crate) fn within(
     }
 }
 
-fn given(key: &'static str, is_given: bool, expected: &'static str) -> Result<(), Fault> {
+pub(crate) fn given(key: &'static str, is_given: bool, expected: &'static str) -> Result<(), Fault> {
     if is_given { Ok(()) } else { Err(Fault::OutOfRange { key, expected, value: "missing".into() }) }
 }
 
-fn finite(key: &'static str, values: &[f64]) -> Result<(), Fault> {
+pub(crate) fn finite(key: &'static str, values: &[f64]) -> Result<(), Fault> {
     values.iter().try_for_each(|&value| within(key, value, -1e9..=1e9, "within a billion of zero"))
 }
 
@@ -169,6 +169,8 @@ impl Feature {
                 let angle = f64::from(lamp.angle);
                 within("angle", angle, 1.0..=89.0, "from 1 to 89 degrees, between the cone's axis and its edge")
             }
+            Self::SoundSource(sound) => sound.check(),
+            Self::Emitter(emitter) => emitter.check(),
             Self::Marker(marker) => {
                 given("position", marker.position.is_some(), "given as [x, z]")?;
                 finite("position", marker.position.as_slice().as_flattened())?;

@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use crate::{Emitter, SoundFile, SoundSource};
+
 /// Declares a feature's settings with their defaults. An unknown key is an error.
 macro_rules! table {
     ($(#[$doc:meta])* $name:ident { $($(#[$field_doc:meta])* $field:ident: $kind:ty = $default:expr,)* }) => {
@@ -25,6 +27,8 @@ macro_rules! table {
         }
     };
 }
+
+pub(crate) use table;
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
@@ -431,10 +435,12 @@ kinds! {
     Prop = "props",
     Lamp = "lights",
     Marker = "markers",
+    SoundSource = "sounds",
+    Emitter = "emitters",
 }
 
 impl Feature {
-    /// The points that place it: its curve's, its outline's, or its one position.
+    /// The points that place it: its curve's, its outline's, or its one position. Music and weather may have none.
     pub fn points(&self) -> &[[f64; 2]] {
         match self {
             Self::Road(Road { points, .. }) | Self::River(River { points, .. }) | Self::Row(Row { points, .. }) => {
@@ -447,7 +453,9 @@ impl Feature {
             | Self::Pad(Pad { outline, .. })
             | Self::Zone(Zone { outline, .. })
             | Self::Building(Building { outline, .. }) => outline,
-            Self::Marker(marker) => marker.position.as_slice(),
+            Self::Marker(Marker { position, .. })
+            | Self::SoundSource(SoundSource { position, .. })
+            | Self::Emitter(Emitter { position, .. }) => position.as_slice(),
         }
     }
 
@@ -457,6 +465,11 @@ impl Feature {
             Self::Prop(Prop { model, .. }) | Self::Row(Row { model: RowModel::File(model), .. }) => Some(model),
             _ => None,
         }
+    }
+
+    /// The Ogg or WAV file that it names, if any.
+    pub fn sound_file(&self) -> Option<&str> {
+        if let Self::SoundSource(SoundSource { file: SoundFile::File(name), .. }) = self { Some(name) } else { None }
     }
 
     /// Its [points](Self::points), to move them.
@@ -472,7 +485,9 @@ impl Feature {
             | Self::Pad(Pad { outline, .. })
             | Self::Zone(Zone { outline, .. })
             | Self::Building(Building { outline, .. }) => outline,
-            Self::Marker(marker) => marker.position.as_mut_slice(),
+            Self::Marker(Marker { position, .. })
+            | Self::SoundSource(SoundSource { position, .. })
+            | Self::Emitter(Emitter { position, .. }) => position.as_mut_slice(),
         }
     }
 }

@@ -16,8 +16,8 @@ use crate::places::Places;
 use crate::roads::Roads;
 use crate::water::{Rivers, higher};
 use crate::{
-    Building, Change, Concern, Error, Feature, FeatureId, Kind, Lamp, Marker, Operation, Outlined, Paving, Placed,
-    Pool, Prop, Road, RowSpan, Station, Stretch, Support, Warning, Way, Zone,
+    Building, Change, Concern, Emitter, Error, Feature, FeatureId, Kind, Lamp, Marker, Operation, Outlined, Paving,
+    Placed, Pool, Prop, Road, RowSpan, SoundSource, Station, Stretch, Support, Warning, Way, Zone,
 };
 
 /// Metres of cut or fill beyond which a road or a river gets a warning.
@@ -345,7 +345,17 @@ impl Features {
         in_order(&self.places.markers, area, |marker| marker.id)
     }
 
-    /// Whether `area` is sure to have nothing in it but perhaps props, lamps and markers. It lists nothing, so it is quick.
+    /// The sounds that may be heard in `area`.
+    pub fn sounds_reaching(&self, area: Area) -> Vec<&Placed<SoundSource>> {
+        in_order(&self.places.sounds, area, |sound| sound.id)
+    }
+
+    /// The emitters that may be seen from `area`.
+    pub fn emitters_reaching(&self, area: Area) -> Vec<&Placed<Emitter>> {
+        in_order(&self.places.emitters, area, |emitter| emitter.id)
+    }
+
+    /// Whether `area` is sure to have nothing in it but perhaps what stands at a point. It lists nothing, so it is quick.
     pub fn is_wild(&self, area: Area) -> bool {
         !(self.has_structures_in(area)
             || self.pads.by_area.has_any_in(area)
@@ -410,7 +420,7 @@ impl Features {
     ///
     /// If a tile cannot be loaded.
     pub fn warnings(&self, id: FeatureId) -> Result<Vec<Warning>, Error> {
-        let Some(feature) = self.get(id) else { return Ok(Vec::new()) };
+        let Some(feature) = self.get(id).filter(|feature| !feature.points().is_empty()) else { return Ok(Vec::new()) };
         let layout = self.site.ground.layout();
         if !bounds_of(feature.points().iter().map(|&point| point.into())).touches(&layout.area()) {
             return Ok(vec![Warning { id, concern: Concern::OffMap { extent: layout.extent() } }]);

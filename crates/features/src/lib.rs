@@ -41,6 +41,7 @@ mod pads;
 mod pieces;
 mod places;
 mod roads;
+mod sources;
 mod stretch;
 mod water;
 
@@ -55,6 +56,7 @@ pub use geometry::Polygon;
 pub use operation::{Change, FeatureId, Operation};
 pub use places::{Outlined, Placed, RowSpan};
 pub use roads::propose_road;
+pub use sources::{BuiltInSound, Emitter, EmitterKind, SoundFile, SoundGroup, SoundSource};
 pub use stretch::{Station, Stretch, Support, Way};
 pub use water::Pool;
 

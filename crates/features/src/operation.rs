@@ -72,6 +72,7 @@ impl Change {
     }
 
     /// Nothing changed outside these, which may overlap. A prop, a lamp or a marker counts as its one point.
+    /// Sounds and emitters do not count.
     pub fn areas(&self) -> &[Area] {
         &self.areas
     }

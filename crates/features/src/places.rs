@@ -7,7 +7,7 @@ use upland_heightfield::Area;
 
 use crate::geometry::{Curve, Lattice, bounds_of, smoothstep};
 use crate::pieces::{Piece, Pieces};
-use crate::{Building, Feature, FeatureId, Lamp, Marker, Polygon, Prop, Row, RowModel, Zone};
+use crate::{Building, Emitter, Feature, FeatureId, Lamp, Marker, Polygon, Prop, Row, RowModel, SoundSource, Zone};
 
 /// Metres round a building within which it crowds out trees.
 const BUILDING_MARGIN: f64 = 4.0;
@@ -30,7 +30,7 @@ pub struct Outlined<T> {
     pub polygon: Polygon,
 }
 
-/// A prop, a lamp or a marker.
+/// A prop, a lamp, a marker, a sound or an emitter.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Placed<T> {
@@ -126,6 +126,8 @@ pub(crate) struct Places {
     pub(crate) props: Pieces<Placed<Prop>>,
     pub(crate) lamps: Pieces<Placed<Lamp>>,
     pub(crate) markers: Pieces<Placed<Marker>>,
+    pub(crate) sounds: Pieces<Placed<SoundSource>>,
+    pub(crate) emitters: Pieces<Placed<Emitter>>,
 }
 
 impl Places {
@@ -137,6 +139,8 @@ impl Places {
             props: Pieces::new(width),
             lamps: Pieces::new(width),
             markers: Pieces::new(width),
+            sounds: Pieces::new(width),
+            emitters: Pieces::new(width),
         }
     }
 
@@ -159,6 +163,10 @@ impl Places {
         self.props.set(id, only!(Prop).map(|prop| Placed { id, settings: prop.clone() }), points);
         self.lamps.set(id, only!(Lamp).map(|lamp| Placed { id, settings: lamp.clone() }), points);
         self.markers.set(id, only!(Marker).map(|marker| Placed { id, settings: marker.clone() }), points);
+        // These change nothing that is made by area.
+        let unused = &mut Vec::new();
+        self.sounds.set(id, only!(SoundSource).map(|sound| Placed { id, settings: sound.clone() }), unused);
+        self.emitters.set(id, only!(Emitter).map(|emitter| Placed { id, settings: emitter.clone() }), unused);
     }
 
     /// The bounds of the buildings and rows that rest partly on `areas`, and so may move as a whole.

@@ -15,12 +15,14 @@
 //! ```
 
 mod art;
+mod emitters;
 mod error;
 mod field;
 mod foliage;
 mod lamps;
 mod layers;
 mod measures;
+mod overcast;
 mod painter;
 mod placed;
 mod scenery;

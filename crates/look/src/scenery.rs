@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use nalgebra::{UnitQuaternion, Vector3};
+use nalgebra::{Point3, UnitQuaternion, Vector3};
 use rayon::prelude::*;
 use upland_heightfield::Placements;
-use upland_mesh::Painter;
+use upland_mesh::{Loading, Painter};
+use upland_scene::particles::Environment;
 use upland_scene::{
     Appearance, Content, Daylight, Filter, Forest, Form, GroundLayer, GroundLayers, Landscape, Light, LightKind, Node,
     NodeId, Scene, StreamedMeshes, Texture, Water,
@@ -13,7 +14,9 @@ use upland_scene::{
 use upland_world::World;
 use upland_world::settings::{Look, Quality};
 
+use crate::emitters::Emitters;
 use crate::foliage::{DOT_PIXELS, Species, is_undergrowth};
+use crate::overcast::Overcast;
 use crate::painter::GroundPainter;
 use crate::placed::Placed;
 use crate::shaded::{Shaded, Sun};
@@ -29,6 +32,9 @@ const PLAIN_AMBIENT: f32 = 0.35;
 /// The share of each tier's range over which plants dissolve into the next.
 const FADE: f32 = 0.15;
 
+/// Metres a second in a breeze. It blows the way that plants bend.
+const BREEZE: Vector3<f32> = Vector3::new(1.6, 0.0, 1.2);
+
 /// A world's terrain, foliage, props and light, under one node of a scene.
 pub struct Scenery {
     world: World,
@@ -37,6 +43,8 @@ pub struct Scenery {
     landscape: NodeId,
     sun: Arc<Sun>,
     placed: Placed,
+    emitters: Emitters,
+    overcast: Overcast,
 }
 
 impl Scenery {
@@ -64,14 +72,48 @@ impl Scenery {
         let towards_sun = UnitQuaternion::face_towards(&PLAIN_SUN, &Vector3::y());
         scene.add(node, Light::new(LightKind::Ambient, [PLAIN_AMBIENT; 3]))?;
         scene.add(node, Node::new(Light::new(LightKind::Directional, [1.0 - PLAIN_AMBIENT; 3])).turned(towards_sun))?;
+        let emitters = Emitters::new(node, daylight.is_some());
         (scene.background, scene.daylight) = (PLAIN_SKY, daylight);
-        Ok(Self { world: world.clone(), style, node, landscape, sun, placed })
+        Ok(Self { world: world.clone(), style, node, landscape, sun, placed, emitters, overcast: Overcast::default() })
     }
 
     /// Moves the props and lamps that the world's [operations](World::apply) have changed. Call it before each frame.
     /// Everything else follows by itself.
     pub fn follow_world(&mut self, scene: &mut Scene) -> Result<(), Error> {
         self.placed.follow(scene, &self.world)
+    }
+
+    /// Runs the world's emitters that can be seen from `eye`, and moves all the scene's particles on by so many
+    /// seconds, in the world's wind and over its ground and water. Rain and snow turn the daylight grey.
+    pub fn advance_particles(
+        &mut self,
+        scene: &mut Scene,
+        eye: Point3<f64>,
+        seconds: f64,
+        loading: Loading,
+    ) -> Result<(), Error> {
+        let daylight = scene.daylight.as_ref();
+        let mut environment = Environment::default();
+        environment.eye = eye;
+        environment.wind = BREEZE * daylight.map_or(self.world.settings().view.wind, |daylight| daylight.wind);
+        environment.sun = daylight.map(|daylight| daylight.key_light().direction.into_inner());
+        environment.terrain = Some(self.world.terrain());
+        environment.sea_level = self.world.water_level();
+        environment.waters = Some(&self.world);
+        environment.waits = loading == Loading::Wait;
+        let overcast = self.emitters.follow(scene, &self.world, &environment, seconds)?;
+        scene.advance_particles(seconds, &environment);
+        if std::mem::replace(&mut self.overcast, overcast) != overcast
+            && let Some(daylight) = &mut scene.daylight
+        {
+            set_weather(daylight, &self.world, self.style.hour, overcast);
+        }
+        Ok(())
+    }
+
+    /// Whether no emitter in view is still waiting for its turn or its ground.
+    pub fn has_all_emitters(&self) -> bool {
+        self.emitters.is_complete()
     }
 
     /// The group that holds it all.
@@ -92,7 +134,11 @@ impl Scenery {
         }
         let has_moved = std::mem::replace(&mut self.style, style).hour != style.hour;
         let Some(daylight) = scene.daylight.as_mut().filter(|_| has_moved) else { return Ok(()) };
-        set_hour(daylight, &self.world, style.hour);
+        if self.overcast == Overcast::default() {
+            set_hour(daylight, &self.world, style.hour);
+        } else {
+            set_weather(daylight, &self.world, style.hour, self.overcast);
+        }
         self.sun.set(daylight.key_light().direction.into_inner());
         if let Content::Landscape(landscape) = &mut scene.node_mut(self.landscape)?.content
             && let Some(ground) = landscape.layers.clone()
@@ -128,13 +174,21 @@ fn set_hour(daylight: &mut Daylight, world: &World, hour: f32) {
     }
 }
 
+fn set_weather(daylight: &mut Daylight, world: &World, hour: f32, overcast: Overcast) {
+    let view = &world.settings().view;
+    let extent = world.terrain().layout().extent();
+    set_hour(daylight, world, hour);
+    daylight.visibility = view.visibility.unwrap_or((extent[0].max(extent[1]) as f32 * 1.1).clamp(11_000.0, 45_000.0));
+    daylight.clouds = view.clouds;
+    overcast.dim(daylight);
+}
+
 fn daylight(world: &World, style: &Style) -> Result<Daylight, Error> {
-    let (settings, extent, mut daylight) =
-        (world.settings(), world.terrain().layout().extent(), Daylight::at_hour(style.hour));
-    set_hour(&mut daylight, world, style.hour);
-    daylight.visibility =
-        settings.view.visibility.unwrap_or((extent[0].max(extent[1]) as f32 * 1.1).clamp(11_000.0, 45_000.0));
-    (daylight.noise, daylight.clouds, daylight.wind) = (Some(art::noise()?), settings.view.clouds, settings.view.wind);
+    let settings = world.settings();
+    let mut daylight = Daylight::at_hour(style.hour);
+    set_weather(&mut daylight, world, style.hour, Overcast::default());
+    daylight.noise = Some(art::noise()?);
+    daylight.wind = settings.view.wind;
     daylight.edges = Some(world.terrain().layout().area());
     (daylight.shadow_range, daylight.shadow_cascades) = match style.quality {
         Quality::High => (700.0, 4),

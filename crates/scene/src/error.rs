@@ -21,6 +21,8 @@ pub enum Error {
     AlignedToItself,
     #[error("the node is not a camera")]
     NotACamera,
+    #[error("the node is not a particle system")]
+    NotParticles,
     #[error("the camera sees nothing: its field of view takes 0 to 180 degrees, and 0 < near < far")]
     Projection,
     #[error("the node is not an animated model")]

@@ -53,6 +53,8 @@ pub enum Drawable<'a> {
     Instances(Instances<'a>),
     /// A part of an [animated model](crate::AnimatedModel) that bends.
     Deformed(Deformed<'a>),
+    /// One layer of a particle system.
+    Sprites(crate::Sprites<'a>),
 }
 
 impl<'a> Drawable<'a> {
@@ -64,6 +66,7 @@ impl<'a> Drawable<'a> {
             | Self::Instances(Instances { mesh, .. })
             | Self::Deformed(Deformed { mesh, .. }) => &mesh.appearance,
             Self::Landscape(landscape) => &landscape.appearance,
+            Self::Sprites(sprites) => sprites.appearance,
         }
     }
 }
@@ -237,6 +240,7 @@ impl<'a> Frame<'a> {
             Content::Mesh(mesh) => Drawable::Mesh(mesh),
             Content::Landscape(landscape) => Drawable::Landscape(landscape),
             Content::InstancedModel(model) => Drawable::Instances(model.drawable(self.cascade, level, mesh)?),
+            Content::Particles(particles) => Drawable::Sprites(particles.sprites(level)),
             Content::Forest(forest) => {
                 let (lod, batch) = self.cascade.map_or((&forest.lod, level), |cascade| (&forest.casters[cascade], 0));
                 Drawable::Trees(Trees {

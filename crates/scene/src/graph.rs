@@ -44,6 +44,8 @@ pub struct Scene {
     pub(crate) entries: SlotMap<NodeId, Entry>,
     pub(crate) listing: Listing,
     pub(crate) animations: Animations,
+    /// Every node that was a particle system when it was last updated, and perhaps some that have gone.
+    pub(crate) particle_nodes: std::collections::BTreeSet<NodeId>,
     root: NodeId,
     stale: Vec<NodeId>,
     pending: Vec<NodeId>,
@@ -58,9 +60,18 @@ impl Default for Scene {
 impl Scene {
     /// Only a root, against black.
     pub fn new() -> Self {
-        let (entries, listing, animations, root, stale, pending) = Default::default();
-        let mut scene =
-            Self { background: [0.0; 3], daylight: None, entries, listing, animations, root, stale, pending };
+        let (entries, listing, animations, particle_nodes, root, stale, pending) = Default::default();
+        let mut scene = Self {
+            background: [0.0; 3],
+            daylight: None,
+            entries,
+            listing,
+            animations,
+            particle_nodes,
+            root,
+            stale,
+            pending,
+        };
         scene.root = scene.add_detached(Node::group());
         scene
     }
@@ -217,6 +228,9 @@ impl Scene {
         self.settle_pose(id);
         let above = self.entries[id].parent.map(|parent| &self.entries[parent].inherited);
         let node = &self.entries[id].node;
+        if let Content::Particles(_) = node.content {
+            self.particle_nodes.insert(id);
+        }
         let own = node.transform.to_matrix();
         let to_world = above.map_or(own, |above| above.to_world * own);
         let inherited = Inherited {

@@ -40,6 +40,7 @@ mod listing;
 mod node;
 mod pick;
 mod shadow;
+mod sprites;
 mod streamed;
 mod transform;
 
@@ -60,6 +61,8 @@ pub use instanced::{ImpostorViews, InstancedModel, ModelInstance};
 pub use light::{Light, LightKind};
 pub use node::{Content, Mesh, Node};
 pub use pick::Pick;
+pub use sprites::{Particles, Sprites};
 pub use streamed::{MeshSource, StreamedMeshes};
 pub use transform::Transform;
 pub use upland_mesh::Filter;
+pub use upland_particles as particles;

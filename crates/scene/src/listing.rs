@@ -16,6 +16,9 @@ const TERRAIN_DISTANCE: f64 = 400.0;
 /// Metres. Sorted here, roads are blended before all that stands on them, and the better paving last.
 const ROAD_DISTANCE: f64 = 1e12;
 
+/// Metres by which each layer of a particle system counts as nearer than the last.
+const LAYER_DISTANCE: f64 = 1e-6;
+
 /// Lists that are kept between frames, so that a steady frame hardly allocates.
 #[derive(Debug, Default)]
 pub(crate) struct Listing {
@@ -32,7 +35,7 @@ pub(crate) struct Listing {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Listed {
     pub(crate) node: NodeId,
-    /// A forest's tier, a model's level of detail, or a square of streamed meshes.
+    /// A forest's tier, a model's level of detail, a square of streamed meshes, or a layer of particles.
     pub(crate) level: usize,
     /// Which of that level's meshes.
     pub(crate) mesh: usize,
@@ -180,6 +183,14 @@ impl Scene {
                     landscape.lod.select(&view, loading)?;
                     listing.landscapes.push(id);
                     listing.seen.push(Listed::new(id, &landscape.appearance, TERRAIN_DISTANCE));
+                }
+                (Content::Particles(particles), _) => {
+                    let to_clip = viewer.camera.to_clip(f64::from(viewer.size[0]) / f64::from(viewer.size[1]));
+                    let distance = particles.select(&(to_clip * viewer.from_world), eye, &inherited.to_world);
+                    listing.seen.extend(particles.seen_layers().map(|(level, appearance)| Listed {
+                        level,
+                        ..Listed::new(id, appearance, distance - level as f64 * LAYER_DISTANCE)
+                    }));
                 }
                 (Content::Forest(_), _) => listing.forests.push(id),
                 (Content::InstancedModel(_), _) => listing.instanced.push(id),

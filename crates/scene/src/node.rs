@@ -45,6 +45,7 @@ pub enum Content {
     InstancedModel(Box<InstancedModel>),
     AnimatedModel(Box<AnimatedModel>),
     StreamedMeshes(Box<StreamedMeshes>),
+    Particles(Box<crate::Particles>),
 }
 
 impl Node {

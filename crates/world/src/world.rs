@@ -20,6 +20,7 @@ use crate::settings::{Crop, Lamp, LampKind, Prop};
 use crate::stored::files::Files;
 use crate::stored::pack;
 use crate::stored::save::Fingerprint;
+use crate::stored::sounds::sound_files;
 use crate::{Art, Error, Mask, Overrides, Plants, Settings, Strokes};
 
 pub(crate) const SETTINGS_FILE: &str = "world.toml";
@@ -234,6 +235,7 @@ impl World {
                 None => error,
             })?;
         }
+        sound_files(&features).into_iter().try_for_each(|name| files.load_sound(name))?;
         let plants = (0..foliage.len())
             .map(|kind| Plants::new(&settings, kind, &document, &mut files).map(Arc::new))
             .collect::<Result<_, _>>()?;

@@ -6,6 +6,7 @@ mod ground;
 mod leaves;
 mod mesh;
 mod plants;
+mod sounds;
 
 use std::path::Path;
 
@@ -55,6 +56,7 @@ pub(crate) fn make(folder: &Path) -> Result<()> {
         write_atomically(art.join(name).with_extension("glb"), &[], |out| anyhow::Ok(write_glb(&build()?, out)?))
     })?;
     save_png(&art.join("noise.png"), &ground::noise())?;
+    sounds::make(&folder.join("sounds"))?;
     classic::make(&folder.join("classic"))?;
 
     let scratch = tempfile::tempdir()?;

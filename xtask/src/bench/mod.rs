@@ -40,6 +40,8 @@ pub(crate) enum Suite {
     Places,
     /// The editor's frames while a brush is dragged, beside those at rest
     Editing,
+    /// Updating 10,000 particles, and the frame with and without each effect
+    Particles,
     /// A hundred walkers for an hour of game time
     Soak,
 }
@@ -59,6 +61,7 @@ pub(crate) fn run(suites: &[Suite]) -> Result<()> {
             Suite::Features => commands::run(&mut cargo("bench -p upland-tests --bench features"))?,
             Suite::Places => places::run(&bench)?,
             Suite::Editing => editing::run(&bench)?,
+            Suite::Particles => commands::run(&mut cargo("bench -p upland-tests --bench particles"))?,
             Suite::Soak => commands::run(cargo("run --release -p upland-tests --bin soak").arg(root().join("assets")))?,
         }
     }

@@ -146,6 +146,13 @@ impl Transform {
                 lamp.lift = lifted(lamp.lift);
                 lamp.yaw = if lamp.kind == LampKind::Spot { turned(lamp.yaw) } else { lamp.yaw };
             }
+            Feature::SoundSource(sound) => sound.lift = lifted(sound.lift),
+            Feature::Emitter(emitter) => {
+                emitter.lift = lifted(emitter.lift);
+                if self.scale != 1.0 {
+                    emitter.scale = rounded(emitter.scale * self.scale).clamp(0.05, 50.0);
+                }
+            }
             Feature::Marker(marker) => marker.yaw = turned(marker.yaw),
             Feature::Lake(lake) => lake.islands.iter_mut().flatten().for_each(|point| *point = self.point(*point)),
             _ => {}

@@ -34,6 +34,8 @@ pub(crate) fn trace(features: &Features, id: FeatureId) -> Vec<[f64; 2]> {
 pub(crate) fn icon_position(feature: &Feature, drape: &Drape) -> Option<Point3<f64>> {
     match feature {
         Feature::Lamp(lamp) => Some(drape.at(lamp.position) + Vector3::y() * lamp.lift),
+        Feature::SoundSource(sound) => Some(drape.at(sound.position?) + Vector3::y() * sound.lift),
+        Feature::Emitter(emitter) => Some(drape.at(emitter.position?) + Vector3::y() * emitter.lift),
         Feature::Marker(marker) => Some(drape.at(marker.position?)),
         _ => None,
     }

@@ -4,7 +4,10 @@ use std::path::Path;
 
 use egui::Pos2;
 use nalgebra::Point3;
-use upland_app::world::features::{Building, Feature, FeatureId, Lamp, LampKind, Marker, Operation, Prop};
+use upland_app::world::features::{
+    Building, BuiltInSound, Emitter, EmitterKind, Feature, FeatureId, Lamp, LampKind, Marker, Operation, Prop,
+    SoundFile, SoundSource,
+};
 use upland_app::world::{BuiltIn, Noise};
 
 use super::gizmo::Transform;
@@ -63,6 +66,9 @@ pub(crate) enum Placeable {
     Lamp,
     Spot,
     Marker,
+    Fire,
+    Smoke,
+    Sound,
     Stock(StockModel),
     /// As `world.toml` names it.
     Model(String),
@@ -75,6 +81,9 @@ impl Placeable {
             Self::Lamp => "lamp",
             Self::Spot => "spotlight",
             Self::Marker => "marker",
+            Self::Fire => "fire",
+            Self::Smoke => "smoke",
+            Self::Sound => "sound",
             Self::Stock(model) => model.name,
             Self::Model(file) => Path::new(file).file_stem().and_then(|stem| stem.to_str()).unwrap_or(file),
         }
@@ -121,6 +130,9 @@ impl Workbench {
                 spot.into()
             }
             Placeable::Marker => Marker::at(at, "").into(),
+            Placeable::Fire => Emitter::at(at, EmitterKind::Fire).into(),
+            Placeable::Smoke => Emitter::at(at, EmitterKind::Smoke).into(),
+            Placeable::Sound => SoundSource::at(at, SoundFile::BuiltIn(BuiltInSound::Birds)).into(),
             Placeable::Stock(model) => {
                 let file = (format!("{}.glb", model.name), built_in_bytes(model.item).to_vec());
                 prop(self.document.add_files(MODELS_FOLDER, &[file])?, model.height)

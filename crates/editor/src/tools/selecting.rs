@@ -133,6 +133,8 @@ impl Workbench {
         let lift = selected().find_map(|feature| match feature {
             Feature::Prop(prop) => Some(prop.lift),
             Feature::Lamp(lamp) => Some(lamp.lift),
+            Feature::SoundSource(sound) => Some(sound.lift),
+            Feature::Emitter(emitter) => Some(emitter.lift),
             _ => None,
         });
         let drape = Drape::new(self.document.world().terrain(), view.pose.position);
@@ -220,7 +222,10 @@ impl Workbench {
 
     fn is_small(&self, id: FeatureId) -> bool {
         let kind = self.document.world().features().get(id).map(Feature::kind);
-        matches!(kind, Some(Kind::Prop | Kind::Lamp | Kind::Marker | Kind::Building))
+        matches!(
+            kind,
+            Some(Kind::Prop | Kind::Lamp | Kind::Marker | Kind::Building | Kind::SoundSource | Kind::Emitter)
+        )
     }
 
     /// The features whose points all lie in a box on the screen.
@@ -235,8 +240,8 @@ impl Workbench {
         let drape = Drape::new(world.terrain(), pointer.view.pose.position);
         let is_inside = |point: &[f64; 2]| pointer.view.project(drape.at(*point)).is_some_and(|at| rect.contains(at));
         let features = world.features();
-        self.selection
-            .extend(features.iter().filter(|(_, feature)| feature.points().iter().all(is_inside)).map(|(id, _)| id));
+        let is_boxed = |feature: &Feature| !feature.points().is_empty() && feature.points().iter().all(is_inside);
+        self.selection.extend(features.iter().filter(|(_, feature)| is_boxed(feature)).map(|(id, _)| id));
     }
 
     /// The point in hand, if its feature can spare it, or else the selection.

@@ -142,6 +142,8 @@ impl Tool {
             Self::Draw(Kind::Prop) => ("Prop", icon::CUBE, ""),
             Self::Draw(Kind::Lamp) => ("Light", icon::LIGHTBULB, ""),
             Self::Draw(Kind::Marker) => ("Marker", icon::MAP_PIN, ""),
+            Self::Draw(Kind::SoundSource) => ("Sound", icon::SPEAKER_HIGH, ""),
+            Self::Draw(Kind::Emitter) => ("Emitter", icon::FIRE, ""),
             Self::Draw(kind) => (kind.table(), icon::SHAPES, ""),
         }
     }

@@ -72,6 +72,9 @@ impl Browser {
             let is_wanted = match self.purpose {
                 Purpose::SaveAs(_) => false,
                 Purpose::Model | Purpose::Key { kind: FileKind::Model, .. } => is_model(name.as_ref()),
+                Purpose::Key { kind: FileKind::Sound, .. } => {
+                    [".ogg", ".oga", ".wav"].iter().any(|ending| name.to_lowercase().ends_with(ending))
+                }
                 _ => !is_model(name.as_ref()),
             };
             (!name.starts_with('.') && (is_folder || is_wanted)).then_some((name, is_folder))
@@ -180,6 +183,7 @@ impl Browser {
                     FileKind::Heightmap => name_of(path.strip_prefix(document.folder()).unwrap_or(path)),
                     FileKind::Picture => document.import(path, "textures")?,
                     FileKind::Model => document.import(path, MODELS_FOLDER)?,
+                    FileKind::Sound => document.import(path, "sounds")?,
                     FileKind::Table => document.import(path, "tables")?,
                 };
                 editor.set_key(subject, key, name.into());

@@ -32,7 +32,8 @@ pub(super) fn form(
     for key in keys {
         let mut value = table.get(key.name).cloned();
         // A lake has a position or an outline, and the other is not shown.
-        if value.is_none() && (key.name == "position" || matches!(key.field, Field::Points)) {
+        let is_place = key.name == "position" || matches!(key.field, Field::Points);
+        if value.is_none() && is_place && key.first_value.is_none() {
             continue;
         }
         if let (Field::Points, Some(Value::Array(points))) = (key.field, &mut value) {

@@ -256,7 +256,7 @@ pub(super) fn form(editor: &mut Editor, ui: &mut Ui, subject: Subject) {
         match key {
             "level" => Some(tidy(water().unwrap_or_else(ground)).into()),
             "height" if !keys.iter().any(|key| key.name == "storeys") => Some(tidy(ground()).into()),
-            "start" => Some(at.map(tidy).to_vec().into()),
+            "start" | "position" => Some(at.map(tidy).to_vec().into()),
             "cell_size" => Some(
                 world
                     .terrain()

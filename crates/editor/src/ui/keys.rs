@@ -4,7 +4,9 @@
 
 use serde::Deserialize;
 use serde::de::{Deserializer, Visitor};
-use upland_app::world::features::{Building, Kind, Lake, Lamp, Marker, Pad, Prop, River, Road, Row, Zone};
+use upland_app::world::features::{
+    Building, Emitter, Kind, Lake, Lamp, Marker, Pad, Prop, River, Road, Row, SoundSource, Zone,
+};
 use upland_app::world::settings::{Foliage, Layer, TerrainSettings, View, Walker, Water};
 
 use super::inspector::Section;
@@ -25,6 +27,7 @@ pub(crate) enum FileKind {
     Picture,
     Model,
     Table,
+    Sound,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -326,6 +329,41 @@ const LIGHT: &[Key] = &[
 const MARKER: &[Key] =
     &[NAME, POSITION, YAW, key("values", Field::Raw, "The game's own values, as { gold = 5, team = \"red\" }.")];
 
+const SOUNDS: &[&str] =
+    &["birds", "crickets", "fire", "leaves", "owl", "rain", "splash", "stream", "surf", "thud", "wind"];
+
+const SOUND: &[Key] = &[
+    NAME,
+    key("file", Field::File(FileKind::Sound, SOUNDS), "A built-in sound, or an Ogg or WAV file."),
+    optional("position", PLACE, "[0, 0]", "Without it, it is heard alike everywhere, as music is."),
+    LIFT,
+    key("volume", number("×", 0.0, 16.0, 0.01), "1 is as it was recorded."),
+    key("pitch", number("×", 0.1, 10.0, 0.005), "What its speed and its frequencies are multiplied by."),
+    key("range", metres(1.0, 1e5), "It cannot be heard farther away."),
+    key("group", Field::Choice(&["ambience", "effects", "music", "speech"]), "Whose volume it shares."),
+    optional(
+        "pause",
+        pair(" s", 0.0, 86_400.0, 0.1),
+        "[5, 20]",
+        "The silence before each playing. Without it, it loops.",
+    ),
+    optional("hours", pair(" h", 0.0, 24.0, 0.05), "[6, 20]", "When it starts and stops each day."),
+];
+
+const EMITTER: &[Key] = &[
+    NAME,
+    key("kind", Field::Choice(&["smoke", "fire", "dust", "splash", "rain", "snow"]), "What it gives off."),
+    optional("position", PLACE, "[0, 0]", "Without it, rain and snow fall everywhere."),
+    LIFT,
+    key("scale", number("×", 0.05, 50.0, 0.01), "What its size is multiplied by."),
+    key("amount", number("×", 0.0, 10.0, 0.01), "What the number of its particles is multiplied by."),
+    optional("radius", metres(0.0, 1e5), "2", "Of the patch that it covers."),
+    key("speed", number("×", 0.0, 10.0, 0.01), "How fast its particles set off."),
+    key("lifetime", number("×", 0.1, 5.0, 0.01), "How long they last."),
+    optional("color", Field::Color, "[200, 200, 200]", "Of its particles, or of a fire's smoke."),
+    key("audible", Field::Flag, "Whether fire, rain or a fountain makes its sound."),
+];
+
 /// Giving the first of each of these takes the second away, since a world may not have both.
 pub(super) const EXCLUSIONS: [[&str; 2]; 5] = [
     ["model", "texture"],
@@ -347,6 +385,8 @@ pub(super) fn of_feature(kind: Kind) -> Vec<Key> {
         Kind::Prop => complete(PROP, names::<Prop>()),
         Kind::Lamp => complete(LIGHT, names::<Lamp>()),
         Kind::Marker => complete(MARKER, names::<Marker>()),
+        Kind::SoundSource => complete(SOUND, names::<SoundSource>()),
+        Kind::Emitter => complete(EMITTER, names::<Emitter>()),
         _ => vec![NAME],
     }
 }

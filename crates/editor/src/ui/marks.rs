@@ -150,7 +150,7 @@ impl Canvas<'_> {
         self.project(centre).into_iter().for_each(|at| self.dot(at, 2.5, color));
     }
 
-    /// Lights, markers, areas, pads and the start, which have no shape of their own to click.
+    /// Lights, markers, sounds, emitters, areas, pads and the start, which have no shape of their own to click.
     fn unseen_things(&self, near: Area) {
         let features = self.world.features();
         for zone in features.zones_in(near).into_iter().rev().take(MOST_MARKS / 10) {
@@ -158,7 +158,16 @@ impl Canvas<'_> {
         }
         let lamps = features.lamps_in(near).into_iter().map(|lamp| lamp.id).take(MOST_MARKS);
         let markers = features.markers_in(near).into_iter().map(|marker| marker.id).take(MOST_MARKS);
-        lamps.chain(markers).filter_map(|id| features.get(id)).for_each(|feature| self.icon(feature, Color32::WHITE));
+        let is_near = |position: Option<[f64; 2]>| position.is_some_and(|[x, z]| near.contains(x, z));
+        let sounds = features.sounds_reaching(near).into_iter().filter(|sound| is_near(sound.settings.position));
+        let emitters =
+            features.emitters_reaching(near).into_iter().filter(|emitter| is_near(emitter.settings.position));
+        let sources = sounds.map(|sound| sound.id).chain(emitters.map(|emitter| emitter.id)).take(MOST_MARKS);
+        lamps
+            .chain(markers)
+            .chain(sources)
+            .filter_map(|id| features.get(id))
+            .for_each(|feature| self.icon(feature, Color32::WHITE));
         if let Some(at) = self.world.settings().walker.start.and_then(|start| self.project(start)) {
             self.badge(at, icon::PERSON_SIMPLE_WALK, Color32::from_rgb(130, 230, 160), "Start");
         }

@@ -212,7 +212,15 @@ fn foliage(editor: &mut Editor, ui: &mut Ui, tool: Tool) {
 
 fn placeables(editor: &mut Editor, ui: &mut Ui) {
     let models = editor.panels.library.model_files(&editor.bench.document);
-    let simple = [Placeable::House, Placeable::Lamp, Placeable::Spot, Placeable::Marker];
+    let simple = [
+        Placeable::House,
+        Placeable::Lamp,
+        Placeable::Spot,
+        Placeable::Marker,
+        Placeable::Fire,
+        Placeable::Smoke,
+        Placeable::Sound,
+    ];
     let all =
         simple.into_iter().chain(models.into_iter().map(Placeable::Model)).chain(STOCK_MODELS.map(Placeable::Stock));
     ui.add_space(2.0);
@@ -224,6 +232,9 @@ fn placeables(editor: &mut Editor, ui: &mut Ui) {
                 Placeable::Lamp => Picture::Icon(icon::LIGHTBULB),
                 Placeable::Spot => Picture::Icon(icon::FLASHLIGHT),
                 Placeable::Marker => Picture::Icon(icon::MAP_PIN),
+                Placeable::Fire => Picture::Icon(icon::FIRE),
+                Placeable::Smoke => Picture::Icon(icon::CLOUD),
+                Placeable::Sound => Picture::Icon(icon::SPEAKER_HIGH),
                 Placeable::Stock(stock) => model(Art::BuiltIn(stock.item)),
                 Placeable::Model(name) => model(Art::File(name.clone())),
             };

@@ -9,6 +9,7 @@ mod covering;
 mod custom;
 mod ground;
 mod mesh;
+mod particles;
 mod patch;
 mod plants;
 pub(crate) mod sky;
@@ -26,6 +27,7 @@ const MATERIALS: &[&dyn Material] = &[
     &ground::Ground,
     &terrain::Terrain,
     &plants::Plants,
+    &particles::Particles,
     &covering::Road,
     &covering::InlandWater,
     &standard::Standard,

@@ -128,20 +128,29 @@ impl World {
     ///
     /// # Errors
     ///
-    /// Those of [`Features::apply`]; or it names a model that cannot be read, or a layer or a kind of foliage that the
+    /// Those of [`Features::apply`]; or it names a model or a sound that cannot be read, or a layer or a kind of foliage that the
     /// world lacks. Nothing then changes.
     pub fn apply(&self, operation: Operation) -> Result<Change, Error> {
         self.0.document.change(|features| {
             let change = features.apply(operation)?;
             for feature in change.ids().iter().filter_map(|&id| features.get(id)) {
                 areas::check_names(self.settings(), feature).map_err(|(_, error)| error)?;
-                if let Some(name) = feature.model_file().filter(|name| self.model(name).is_none()) {
-                    self.0.document.later_files().load_model(name)?;
-                }
+                self.load_files_of(feature)?;
                 placed::check_animation(feature, |name| self.loaded_model(name))?;
             }
             Ok(change)
         })
+    }
+
+    /// Reads the model or the sound that a new feature names, unless that is at hand.
+    fn load_files_of(&self, feature: &Feature) -> Result<(), Error> {
+        if let Some(name) = feature.model_file().filter(|name| self.model(name).is_none()) {
+            self.0.document.later_files().load_model(name)?;
+        }
+        if let Some(name) = feature.sound_file().filter(|name| !self.0.files.used.contains_key(*name)) {
+            self.0.document.later_files().load_sound(name)?;
+        }
+        Ok(())
     }
 
     /// What has been sculpted, painted and planted by hand. It costs next to nothing, and does not see later changes.

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashMap, VecDeque};
 use upland_features::{Change, Feature, FeatureId, Features, Kind, Operation};
 
 use super::model_files;
+use crate::stored::sounds::sound_files;
 use crate::{Error, World};
 
 impl World {
@@ -19,6 +20,9 @@ impl World {
         let wanted = newer.features();
         for name in model_files(&wanted).into_iter().filter(|name| self.model(name).is_none()) {
             self.0.document.later_files().take_model(name, &newer.0.files);
+        }
+        for name in sound_files(&wanted).into_iter().filter(|name| self.sound(name).is_none()) {
+            self.0.document.later_files().used.extend(newer.sound(name).map(|bytes| (name.into(), bytes)));
         }
         self.0.document.change(|features| Ok(features.apply(difference(features, &wanted))?)).map(Some)
     }

@@ -47,9 +47,7 @@ impl World {
                 continue;
             };
             areas::check_names(self.settings(), &feature).map_err(|(_, error)| error)?;
-            if let Some(name) = feature.model_file().filter(|name| self.model(name).is_none()) {
-                document.later_files().load_model(name)?;
-            }
+            self.load_files_of(&feature)?;
             let exists = old.features.get(id).is_some();
             steps.push(if exists { Operation::Replace(id, feature) } else { Operation::Restore(id, feature) });
         }

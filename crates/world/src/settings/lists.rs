@@ -38,4 +38,6 @@ lists! {
     props: Prop,
     lights: Lamp,
     markers: Marker,
+    sounds: SoundSource,
+    emitters: Emitter,
 }

@@ -10,7 +10,7 @@ mod tidy;
 mod validate;
 
 use serde::{Deserialize, Serialize};
-use upland_features::{Building, Lake, Marker, Pad, River, Road, Row, Zone};
+use upland_features::{Building, Emitter, Lake, Marker, Pad, River, Road, Row, SoundSource, Zone};
 pub use upland_features::{Lamp, LampKind, Prop};
 use upland_formats::{Encoding, HeightUnit, MapUnit, Options, RawType, Voids};
 
@@ -91,6 +91,12 @@ table! {
         /// Lamps.
         #[serde(skip_serializing_if = "Vec::is_empty")]
         lights: Vec<Lamp> = Vec::new(),
+        /// Sounds at places, and music.
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        sounds: Vec<SoundSource> = Vec::new(),
+        /// Smoke, fire, dust, fountains and weather.
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        emitters: Vec<Emitter> = Vec::new(),
         /// A sea or lake.
         water: Option<Water> = None,
         /// The person on foot.

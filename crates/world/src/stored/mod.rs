@@ -4,4 +4,5 @@ pub(crate) mod chunk;
 pub(crate) mod files;
 pub(crate) mod pack;
 pub(crate) mod save;
+pub(crate) mod sounds;
 pub(crate) mod tile_codec;
