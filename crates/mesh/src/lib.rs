@@ -19,34 +19,22 @@
 //!
 //! [`TerrainLod`] and [`ForestLod`] choose what to draw each frame. [`simplify`] makes one mesh of a whole map.
 
-mod crown;
 mod extremes;
-mod fit;
 mod forest;
-mod grid;
-mod grove;
 mod horizon;
 mod loading;
-mod outline;
-mod paint;
-mod patch;
-mod selection;
 mod simplify;
 mod terrain;
-mod terrain_store;
-mod thicket;
-mod thin;
-mod triangulation;
 mod view;
 
-pub use crown::Crown;
-pub use fit::Effort;
+pub use forest::crown::Crown;
+pub use simplify::fit::Effort;
 pub use forest::{Batch, ForestLod, Order};
-pub use grove::Instance;
+pub use forest::grove::Instance;
 pub use horizon::Horizon;
 pub use loading::{Loading, Surroundings};
-pub use paint::{NormalPainter, Paint, Painter};
-pub use patch::{PatchMesh, PatchVertex};
+pub use terrain::paint::{NormalPainter, Paint, Painter};
+pub use terrain::patch::{PatchMesh, PatchVertex};
 pub use simplify::{simplify, simplify_terrain};
 pub use terrain::{Patch, TerrainLod};
 pub use upland_model::{

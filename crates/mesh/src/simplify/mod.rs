@@ -1,9 +1,17 @@
 //! One mesh for a whole map, within a stated error.
+//!
+//! `fit` adds vertices from a `grid` to a Delaunay `triangulation`, and `thin` takes the needless ones away. The
+//! patches of a terrain are made in the same way.
+
+pub(crate) mod fit;
+pub(crate) mod grid;
+pub(crate) mod thin;
+mod triangulation;
 
 use upland_heightfield::{Heightfield, Terrain};
 
-use crate::fit::{Effort, Fit};
-use crate::grid::Grid;
+use crate::simplify::fit::{Effort, Fit};
+use crate::simplify::grid::Grid;
 use crate::{Error, Geometry, Vertex};
 
 /// Samples a side.

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use nalgebra::{Point3, Vector3};
 
-use crate::crown::STRIPS;
+use crate::forest::crown::STRIPS;
 use crate::extremes::{higher, lower};
 use crate::horizon::COLUMNS;
 use crate::{CardShape, Crown, Horizon, Instance};
@@ -46,7 +46,7 @@ impl Column {
 }
 
 /// The crowns added so far, as one view sees them.
-pub(crate) struct Thicket<'a> {
+pub(crate) struct Occluders<'a> {
     horizon: &'a Horizon,
     crown: &'a Crown,
     /// From the point that trees are measured from.
@@ -62,7 +62,7 @@ pub(crate) struct Thicket<'a> {
     columns: [Column; COLUMNS],
 }
 
-impl<'a> Thicket<'a> {
+impl<'a> Occluders<'a> {
     pub(crate) fn new(horizon: &'a Horizon, crown: &'a Crown, view: &crate::View, origin: Point3<f64>) -> Self {
         let (eye, range) = ((view.eye - origin).cast(), view.distance_for(LEAST_PIXELS));
         let ([bottom, top], columns) = (horizon.rises(), [Column::default(); COLUMNS]);

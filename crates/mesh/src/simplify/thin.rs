@@ -7,9 +7,9 @@
 use smallvec::SmallVec;
 
 use crate::extremes::{higher, lower};
-use crate::fit::Fit;
-use crate::grid::{Corner, Grid, Plane, Sample};
-use crate::triangulation::{NONE, Point, area};
+use crate::simplify::fit::Fit;
+use crate::simplify::grid::{Corner, Grid, Plane, Sample};
+use crate::simplify::triangulation::{NONE, Point, area};
 
 /// Twice a new triangle's area must pass this share of its longer spoke, squared. Slivers are slow to draw.
 const LEAST_SHAPE: f64 = 0.15;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use upland_heightfield::{Error, Terrain, TileKey};
 use upland_stream::{Cache, Requests};
 
-use crate::outline::{Outline, Square};
+use crate::terrain::outline::{Outline, Square};
 use crate::{NormalPainter, Paint, Painter, PatchMesh};
 
 /// Each mesh holds this many levels of detail, over a fourfold range, so turning the camera rebuilds nothing.

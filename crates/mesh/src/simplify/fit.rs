@@ -1,12 +1,13 @@
 //! Greedy refinement: the sample that strays most becomes a vertex, until none strays too far.
 //!
-//! Most triangles are soon replaced, so a new one is only probed. Those that seem good enough are
+//! This is Garland and Heckbert's greedy insertion ("Fast Polygonal Approximation of Terrains and Height Fields", 1995),
+//! except that the error is also measured where edges cross the true ones. Most triangles are soon replaced, so a new one is only probed. Those that seem good enough are
 //! then measured exactly.
 
 use std::ops::Range;
 
-use crate::grid::{Corner, Grid, Sample, Stray};
-use crate::triangulation::{NONE, Triangulation, area};
+use crate::simplify::grid::{Corner, Grid, Sample, Stray};
+use crate::simplify::triangulation::{NONE, Triangulation, area};
 
 /// Metres. Finer tolerances than this are lost in the rounding of heights.
 pub(crate) const EXACT: f32 = 0.0005;

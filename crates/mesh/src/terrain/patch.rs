@@ -7,10 +7,10 @@ use nalgebra::Point3;
 use upland_heightfield::Tile;
 use upland_stream::Footprint;
 
-use crate::fit::{EXACT, Effort, Fit};
-use crate::grid::{Grid, Sample};
-use crate::outline::Square;
-use crate::thin::{Post, Thinning};
+use crate::simplify::fit::{EXACT, Effort, Fit};
+use crate::simplify::grid::{Grid, Sample};
+use crate::terrain::outline::Square;
+use crate::simplify::thin::{Post, Thinning};
 
 /// Lines across a patch each way that serve as its horizon, and the pieces in each.
 const RIDGES: usize = 8;

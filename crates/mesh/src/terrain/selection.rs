@@ -5,9 +5,9 @@ use std::sync::Arc;
 use upland_heightfield::{Error, TileKey};
 use upland_stream::Footprint;
 
-use crate::outline::{BLOCK_CELLS, Outline, Square};
+use crate::terrain::outline::{BLOCK_CELLS, Outline, Square};
 use crate::terrain::Frame;
-use crate::terrain_store::Octave;
+use crate::terrain::store::Octave;
 use crate::{Bounds, Loading, Paint, Patch, PatchMesh, Surroundings, TerrainLod, View};
 
 /// Metres. Nearer ground is drawn exactly, within limits in cells: too many would be slow, and

@@ -1,4 +1,10 @@
 //! Level of detail for a forest: which trees to draw, and as what.
+//!
+//! Trees are loaded a `grove` at a time. `occlusion` leaves out those behind the solid `crown` of a nearer one.
+
+pub(crate) mod crown;
+pub(crate) mod grove;
+mod occlusion;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -9,8 +15,8 @@ use rustc_hash::FxHashMap;
 use upland_heightfield::{Area, Error, Layout, Placements};
 use upland_stream::{Cache, Requests};
 
-use crate::grove::{Block, Grove, Instance, Plot};
-use crate::thicket::Thicket;
+use crate::forest::grove::{Block, Grove, Instance, Plot};
+use crate::forest::occlusion::Occluders;
 use crate::{Bounds, Crown, Horizon, Loading, Surroundings, View};
 
 const DEFAULT_BUDGET: usize = 32 << 20;
@@ -187,9 +193,9 @@ impl ForestLod {
             },
         );
         if let (Some(horizon), Some(crown), [cards, others @ ..]) = (horizon, &self.crown, &mut frame.batches[..]) {
-            let mut thicket = Thicket::new(horizon, crown, view, self.origin);
-            thicket.grow(&mut cards.instances);
-            others.iter_mut().for_each(|batch| batch.instances.retain(|tree| !thicket.hides(tree)));
+            let mut occluders = Occluders::new(horizon, crown, view, self.origin);
+            occluders.grow(&mut cards.instances);
+            others.iter_mut().for_each(|batch| batch.instances.retain(|tree| !occluders.hides(tree)));
         }
         for batch in &mut frame.batches {
             if self.order == Order::FarthestFirst || (batch.range.start == 0.0 && batch.instances.len() <= MOST_SORTED)

@@ -4,7 +4,7 @@
 //! both gives the true error; samples alone can miss three quarters of it.
 
 use crate::extremes::lower;
-use crate::triangulation::{Point, area};
+use crate::simplify::triangulation::{Point, area};
 
 /// A sample's column and row.
 pub(crate) type Sample = [u16; 2];

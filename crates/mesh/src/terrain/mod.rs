@@ -1,4 +1,12 @@
 //! Level of detail for a terrain: which meshes to draw, frame by frame.
+//!
+//! `selection` walks the quadtree by each tile's `outline`, and takes each `patch` and its `paint` from the `store`.
+
+mod outline;
+pub(crate) mod paint;
+pub(crate) mod patch;
+mod selection;
+mod store;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -7,9 +15,9 @@ use rustc_hash::FxHashMap;
 use upland_heightfield::{Error, Terrain};
 use upland_stream::Requests;
 
-use crate::outline::Place;
-use crate::selection::Selection;
-use crate::terrain_store::TerrainStore;
+use crate::terrain::outline::Place;
+use crate::terrain::selection::Selection;
+use crate::terrain::store::TerrainStore;
 use crate::{Bounds, Horizon, Loading, Paint, Painter, PatchMesh, Surroundings, View};
 
 const DEFAULT_BUDGET: usize = 96 << 20;
