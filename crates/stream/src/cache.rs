@@ -18,9 +18,28 @@ pub trait Footprint {
     fn bytes(&self) -> usize;
 }
 
+/// How long a value that was asked for is still wanted.
+#[derive(Clone, Copy)]
+enum Interest {
+    /// For [`PATIENCE`] from then.
+    Polled(Instant),
+    /// Until it is taken, by a caller who is waiting for several.
+    Awaited,
+}
+
+impl Interest {
+    fn has_lapsed(self) -> bool {
+        matches!(self, Self::Polled(at) if at.elapsed() > PATIENCE)
+    }
+
+    fn renewed(self) -> Self {
+        if let Self::Polled(_) = self { Self::Polled(Instant::now()) } else { self }
+    }
+}
+
 enum Entry<V, E> {
     Queued {
-        polled: Instant,
+        interest: Interest,
         rank: f32,
     },
     Loading,
@@ -28,7 +47,7 @@ enum Entry<V, E> {
     Ready {
         value: Arc<V>,
         used: u64,
-        unclaimed: Option<Instant>,
+        unclaimed: Option<Interest>,
     },
     Failed {
         error: E,
@@ -123,10 +142,12 @@ where
         }
         match state.entries.get_mut(&key) {
             Some(Entry::Loading) => {}
-            Some(Entry::Queued { polled, rank: queued_at }) if rank >= *queued_at / 2.0 => *polled = Instant::now(),
+            Some(Entry::Queued { interest, rank: queued_at }) if rank >= *queued_at / 2.0 => {
+                *interest = interest.renewed()
+            }
             // Of two jobs for one key, the later to run finds nothing to do.
             _ => {
-                state.entries.insert(key, Entry::Queued { polled: Instant::now(), rank });
+                state.entries.insert(key, Entry::Queued { interest: Interest::Polled(Instant::now()), rank });
                 drop(state);
                 let cache = self.clone();
                 let job = prepare();
@@ -136,14 +157,23 @@ where
         Poll::Pending
     }
 
+    /// Keeps a polled value wanted until the caller [gets](Self::get) it, however long that is.
+    pub(crate) fn keep_wanted(&self, key: K) {
+        if let Some(Entry::Queued { interest, .. } | Entry::Ready { unclaimed: Some(interest), .. }) =
+            self.lock().entries.get_mut(&key)
+        {
+            *interest = Interest::Awaited;
+        }
+    }
+
     fn run_queued(&self, key: K, job: impl FnOnce() -> Result<Arc<V>, E>) {
         let mut state = self.lock();
-        let Some(Entry::Queued { polled, .. }) = state.entries.get(&key) else { return };
-        if polled.elapsed() > PATIENCE {
+        let Some(&Entry::Queued { interest, .. }) = state.entries.get(&key) else { return };
+        if interest.has_lapsed() {
             state.entries.remove(&key);
         } else {
             // The outcome is stored for the next poll.
-            let _ = self.load(state, key, Some(Instant::now), job);
+            let _ = self.load(state, key, Some(interest), job);
         }
     }
 
@@ -151,7 +181,7 @@ where
         &self,
         mut state: MutexGuard<'_, State<K, V, E>>,
         key: K,
-        unclaimed: Option<fn() -> Instant>,
+        unclaimed: Option<Interest>,
         load: impl FnOnce() -> Result<Arc<V>, E>,
     ) -> Result<Arc<V>, E> {
         state.entries.insert(key, Entry::Loading);
@@ -159,7 +189,9 @@ where
         let mut claim = Claim { shared: &self.0, key, entry: None };
         let outcome = load();
         claim.entry = Some(match &outcome {
-            Ok(value) => Entry::Ready { value: Arc::clone(value), used: 0, unclaimed: unclaimed.map(|now| now()) },
+            Ok(value) => {
+                Entry::Ready { value: Arc::clone(value), used: 0, unclaimed: unclaimed.map(Interest::renewed) }
+            }
             Err(error) => Entry::Failed { error: error.clone(), at: Instant::now() },
         });
         outcome
@@ -213,7 +245,7 @@ impl<K: Copy + Eq + Hash, V: Footprint, E: Clone> State<K, V, E> {
         let mut spare: Vec<(u64, K)> = (self.entries.iter())
             .filter_map(|(key, entry)| match entry {
                 Entry::Ready { value, used, unclaimed }
-                    if Arc::strong_count(value) == 1 && unclaimed.is_none_or(|at| at.elapsed() > PATIENCE) =>
+                    if Arc::strong_count(value) == 1 && unclaimed.is_none_or(Interest::has_lapsed) =>
                 {
                     Some((*used, *key))
                 }
@@ -320,6 +352,16 @@ mod tests {
         }
         drop(shut);
         assert_eq!(queued_at, [100.0, 40.0]);
+    }
+
+    #[test]
+    fn an_old_request_is_dropped_unless_someone_waits_for_it() {
+        let cache = Blocks::new(0);
+        let long_ago = Interest::Polled(Instant::now() - 2 * PATIENCE);
+        cache.lock().entries.extend([1, 2].map(|key| (key, Entry::Queued { interest: long_ago, rank: 0.0 })));
+        cache.keep_wanted(2);
+        (1..=2).for_each(|key| cache.run_queued(key, || block(5)));
+        assert_eq!([cache.peek(1), cache.peek(2)], [None, block(5).ok()]);
     }
 
     #[test]

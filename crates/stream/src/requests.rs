@@ -9,13 +9,43 @@ use crate::{Cache, Footprint};
 
 type Held = Arc<dyn Any + Send + Sync>;
 
+/// A value that has been queued, in a cache of any type.
+trait Missing: Send + Sync {
+    fn keep_wanted(&self);
+
+    /// A failure stays in the cache, where the next pass finds it.
+    fn load(self: Box<Self>) -> Option<Held>;
+}
+
+struct Queued<K, V, E, Job> {
+    cache: Cache<K, V, E>,
+    key: K,
+    job: Job,
+}
+
+impl<K, V, E, Job> Missing for Queued<K, V, E, Job>
+where
+    K: Copy + Eq + Hash + Send + Sync + 'static,
+    V: Footprint + Send + Sync + 'static,
+    E: Clone + Send + 'static,
+    Job: FnOnce() -> Result<Arc<V>, E> + Send + Sync,
+{
+    fn keep_wanted(&self) {
+        self.cache.keep_wanted(self.key);
+    }
+
+    fn load(self: Box<Self>) -> Option<Held> {
+        self.cache.get(self.key, self.job).ok().map(|value| value as Held)
+    }
+}
+
 /// The values that one frame asks for, from any number of caches.
 ///
 /// Everything found stays loaded until the frame after next, whatever the budgets. So a pass that
 /// is repeated, with a [`wait`](Self::wait) between, always ends up complete.
 #[derive(Default)]
 pub struct Requests {
-    missing: Vec<Box<dyn FnOnce() -> Option<Held> + Send + Sync>>,
+    missing: Vec<Box<dyn Missing>>,
     held: Vec<Held>,
     held_before: Vec<Held>,
     bytes: usize,
@@ -45,9 +75,7 @@ impl Requests {
         Job: FnOnce() -> Result<Arc<V>, E> + Send + Sync + 'static,
     {
         let Poll::Ready(value) = cache.poll(key, rank, &prepare) else {
-            let (cache, job) = (cache.clone(), prepare());
-            // A failure stays in the cache, where the next pass finds it.
-            self.missing.push(Box::new(move || cache.get(key, job).ok().map(|value| value as Held)));
+            self.missing.push(Box::new(Queued { cache: cache.clone(), key, job: prepare() }));
             return Ok(None);
         };
         let value = value?;
@@ -72,8 +100,9 @@ impl Requests {
         if self.missing.is_empty() {
             return false;
         }
+        self.missing.iter().for_each(|missing| missing.keep_wanted());
         // Workers begin at the other end.
-        self.held.extend(self.missing.drain(..).rev().filter_map(|load| load()));
+        self.held.extend(self.missing.drain(..).rev().filter_map(Missing::load));
         self.bytes = 0;
         true
     }
