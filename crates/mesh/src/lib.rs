@@ -28,14 +28,14 @@ mod terrain;
 mod view;
 
 pub use forest::crown::Crown;
-pub use simplify::fit::Effort;
-pub use forest::{Batch, ForestLod, Order};
 pub use forest::grove::Instance;
+pub use forest::{Batch, ForestLod, Order};
 pub use horizon::Horizon;
 pub use loading::{Loading, Surroundings};
+pub use simplify::fit::Effort;
+pub use simplify::{simplify, simplify_terrain};
 pub use terrain::paint::{NormalPainter, Paint, Painter};
 pub use terrain::patch::{PatchMesh, PatchVertex};
-pub use simplify::{simplify, simplify_terrain};
 pub use terrain::{Patch, TerrainLod};
 pub use upland_model::{
     Animatable, Bone, BoneId, BoneMatrices, BoneTransform, Bounds, CardShape, Channel, Channels, Clip, ClipEvent,

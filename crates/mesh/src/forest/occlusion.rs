@@ -7,8 +7,8 @@ use std::ops::Range;
 
 use nalgebra::{Point3, Vector3};
 
-use crate::forest::crown::STRIPS;
 use crate::extremes::{higher, lower};
+use crate::forest::crown::STRIPS;
 use crate::horizon::COLUMNS;
 use crate::{CardShape, Crown, Horizon, Instance};
 

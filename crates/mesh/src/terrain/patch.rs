@@ -9,8 +9,8 @@ use upland_stream::Footprint;
 
 use crate::simplify::fit::{EXACT, Effort, Fit};
 use crate::simplify::grid::{Grid, Sample};
-use crate::terrain::outline::Square;
 use crate::simplify::thin::{Post, Thinning};
+use crate::terrain::outline::Square;
 
 /// Lines across a patch each way that serve as its horizon, and the pieces in each.
 const RIDGES: usize = 8;

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use upland_heightfield::{Error, TileKey};
 use upland_stream::Footprint;
 
-use crate::terrain::outline::{BLOCK_CELLS, Outline, Square};
 use crate::terrain::Frame;
+use crate::terrain::outline::{BLOCK_CELLS, Outline, Square};
 use crate::terrain::store::Octave;
 use crate::{Bounds, Loading, Paint, Patch, PatchMesh, Surroundings, TerrainLod, View};
 
@@ -20,8 +20,9 @@ const MIN_PATCH_CELLS: u32 = 16;
 /// A patch is held to the error at its nearest point, so it may be at most this wide for its distance.
 const MAX_WIDTH: f64 = 0.65;
 
-/// The share of the allowed error that a tile may use up before its mesh adds any.
-const TILE_SHARE: f64 = 0.45;
+/// The share of the allowed error that a tile may use up before its mesh adds any. A larger share needs fewer tiles,
+/// and more triangles from each.
+const TILE_SHARE: f64 = 0.7;
 
 /// A pixel of paint may span this many times the pixel error.
 const PAINT_BLUR: f64 = 1.5;
