@@ -86,6 +86,14 @@ impl Features {
         cover.into_iter().map(|cover| cover.water_level).collect()
     }
 
+    /// The same for lakes alone.
+    pub fn lake_levels(&self, xs: &[f64], zs: &[f64]) -> Vec<Option<f32>> {
+        let lattice = Lattice { xs, zs };
+        let mut cover = vec![Cover::WILD; lattice.len()];
+        self.add_lakes(lattice, &mut cover);
+        cover.into_iter().map(|cover| cover.water_level).collect()
+    }
+
     fn add_water(&self, lattice: Lattice, reach: f64, cover: &mut [Cover]) {
         let area = lattice.bounds();
         let most = f64::from(MAX_CLEARANCE);
@@ -103,7 +111,11 @@ impl Features {
                 }
             });
         });
-        self.lakes.by_area.visit(area, |lake| {
+        self.add_lakes(lattice, cover);
+    }
+
+    fn add_lakes(&self, lattice: Lattice, cover: &mut [Cover]) {
+        self.lakes.by_area.visit(lattice.bounds(), |lake| {
             lattice.visit(lake.extent(), |at, point| {
                 if lake.covers(point.into()) {
                     cover[at].flood(lake.level());

@@ -3,8 +3,7 @@
 use glam::DVec2;
 use upland_heightfield::{Area, Error, Terrain};
 
-use crate::geometry::Lattice;
-use crate::ground::{Bank, Displacement, Earthwork, GroundReader, Limits};
+use crate::ground::{Bank, Displacement, Earthwork, GroundReader, LANES, LimitGrid, Limits, lanes, splat};
 use crate::pieces::Piece;
 use crate::{FeatureId, Pad, Polygon};
 
@@ -38,19 +37,20 @@ impl Terrace {
             None => bank_round(&polygon, &mut ground, margin, height)?,
         };
         let mut terrace = Self { id, polygon, height, margin, bank, displacement: Displacement::NONE };
-        terrace.displacement = Displacement::over(&mut ground, terrace.bounds(), |point, widening| {
+        terrace.displacement = Displacement::over(&mut ground, terrace.bounds(), |points, widening| {
             let mut limits = Limits::NONE;
-            terrace.limit_point(point, widening, &mut limits);
+            terrace.limit_points(points, widening, &mut limits);
             limits
         })?;
         Ok(terrace)
     }
 
-    fn limit_point(&self, point: DVec2, widening: f64, limits: &mut Limits) {
+    fn limit_points(&self, points: [DVec2; LANES], widening: f64, limits: &mut Limits) {
         let level = self.margin + widening;
-        let rise = self.bank.rise(self.polygon.signed_distance(point.into(), level + self.bank.reach + 1.0) - level);
-        limits.cut(self.height, rise);
-        limits.fill(self.height, rise);
+        let out = points.map(|point| self.polygon.signed_distance(point.into(), level + self.bank.reach + 1.0) - level);
+        let rise = self.bank.in_lanes().rise(lanes(out));
+        limits.cut(splat(self.height), rise);
+        limits.fill(splat(self.height), rise);
     }
 }
 
@@ -88,8 +88,8 @@ impl Piece for Terrace {
 }
 
 impl Earthwork for Terrace {
-    fn limit(&self, lattice: Lattice, limits: &mut [Limits]) {
-        lattice.visit(self.bounds(), |at, point| self.limit_point(point, 0.0, &mut limits[at]));
+    fn limit(&self, grid: &mut LimitGrid) {
+        grid.narrow(self.bounds(), |xs, z, limits| self.limit_points(xs.map(|x| DVec2::new(x, z)), 0.0, limits));
     }
 
     fn displacement(&self) -> Option<Displacement> {

@@ -1,21 +1,16 @@
 //! A short run of a road or a river, with its heights worked out.
 
+mod earthwork;
+
 use glam::DVec2;
 use upland_heightfield::{Area, Error, WaterSurface};
 
 use crate::geometry::{CurvePoint, Lattice, bounds_of, lerp};
-use crate::ground::{Bank, Displacement, Earthwork, GroundReader, Limits};
-use crate::network::Course;
+use crate::ground::{Bank, Displacement, GroundReader};
+use crate::network::{Course, STATION_SPACING};
 use crate::pieces::Piece;
 use crate::water::Shore;
 use crate::{FeatureId, Paving};
-
-/// Rise per metre at which a segment's limits part beyond its ends. It is steeper than any road, so each
-/// segment decides its own ground, and it ends an embankment abruptly at a bridge.
-const END_SLOPE: f64 = 2.0;
-
-/// Metres between the points of a bank at which its displacement is measured, or half the ground's spacing if that is more.
-const MEASURING_STEP: f64 = 3.0;
 
 /// A cross-section of a road or a river. They are at most 3 m apart, and heights are linear between them.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -80,8 +75,6 @@ struct Foot {
     share: f64,
     /// Metres from the middle line.
     across: f64,
-    /// Metres past the nearer of their cross-sections; 0 between them.
-    beyond: f64,
 }
 
 /// All that a road or a river is cut into stretches from.
@@ -189,16 +182,23 @@ impl Stretch {
     }
 
     fn nearest(&self, point: [f64; 2]) -> Option<(usize, Foot)> {
-        let feet = (0..self.stations.len() - 1).map(|segment| (segment, self.foot(segment, point.into())));
-        feet.filter(|(_, foot)| foot.beyond == 0.0).min_by(|a, b| a.1.across.total_cmp(&b.1.across))
+        let feet =
+            (0..self.stations.len() - 1).filter_map(|segment| Some((segment, self.foot(segment, point.into())?)));
+        feet.min_by(|a, b| a.1.across.total_cmp(&b.1.across))
+    }
+
+    /// Whether it may cover any ground within `metres` of a point. It is quick, and errs towards yes.
+    pub(crate) fn may_cover_within(&self, point: DVec2, metres: f64) -> bool {
+        let reach = self.covered_half_width() + STATION_SPACING + metres;
+        self.stations.iter().any(|station| point.distance_squared(station.position.into()) <= reach * reach)
     }
 
     /// A river's surface over a point, whatever the ground there.
     pub(crate) fn water_at(&self, point: DVec2) -> Option<WaterSurface> {
         let reach = self.covered_half_width();
         let surfaces = (0..self.stations.len() - 1).filter_map(|segment| {
-            let foot = self.foot(segment, point);
-            (foot.beyond == 0.0 && foot.across <= reach).then(|| self.water(segment, foot))
+            let foot = self.foot(segment, point)?;
+            (foot.across <= reach).then(|| self.water(segment, foot))
         });
         surfaces.reduce(crate::water::higher)
     }
@@ -231,66 +231,25 @@ impl Stretch {
         }
     }
 
-    /// The two cross-sections bound each segment's share of the plane, so on a bend segments neither overlap nor gape.
+    /// `None` past its ends. The two cross-sections bound each segment's share of the plane, so on a bend segments
+    /// neither overlap nor gape.
     #[inline]
-    fn foot(&self, segment: usize, point: DVec2) -> Foot {
+    fn foot(&self, segment: usize, point: DVec2) -> Option<Foot> {
         let [from, to] = [&self.stations[segment], &self.stations[segment + 1]];
         let past_start = (point - DVec2::from(from.position)).dot(from.direction.into());
         let short_of_end = (DVec2::from(to.position) - point).dot(to.direction.into());
-        if past_start >= 0.0 && short_of_end >= 0.0 {
-            let share = past_start / (past_start + short_of_end).max(f64::MIN_POSITIVE);
-            let middle = DVec2::from(from.position).lerp(to.position.into(), share);
-            return Foot { share, across: point.distance(middle), beyond: 0.0 };
-        }
-        let (share, station, beyond, is_round) =
-            match past_start < 0.0 && (short_of_end >= 0.0 || past_start > short_of_end) {
-                true => (0.0, from, -past_start, self.round_ends[0] && segment == 0),
-                false => (1.0, to, -short_of_end, self.round_ends[1] && segment == self.stations.len() - 2),
-            };
-        let offset = point - DVec2::from(station.position);
-        match is_round {
-            true => Foot { share, across: offset.length(), beyond: 0.0 },
-            false => Foot { share, across: offset.perp_dot(station.direction.into()).abs(), beyond },
-        }
+        let share = if past_start >= 0.0 && short_of_end >= 0.0 {
+            past_start / (past_start + short_of_end).max(f64::MIN_POSITIVE)
+        } else {
+            let end = usize::from(past_start >= 0.0 || short_of_end < 0.0 && past_start <= short_of_end);
+            self.round_ends_of(segment)[end].then_some(end as f64)?
+        };
+        Some(Foot { share, across: point.distance(DVec2::from(from.position).lerp(to.position.into(), share)) })
     }
 
     #[inline]
-    fn limit_point(&self, segment: usize, foot: Foot, limits: &mut Limits) {
-        let [from, to] = [&self.stations[segment], &self.stations[segment + 1]];
-        let bank = Bank {
-            slope: lerp(from.bank.slope, to.bank.slope, foot.share),
-            reach: lerp(from.bank.reach, to.bank.reach, foot.share),
-        };
-        // Past its ends a segment's reach narrows, so that all of it lies within a circle round each station.
-        let end = Bank { slope: END_SLOPE, reach: 2.0 + bank.reach / 4.0 };
-        let out = foot.across - self.half_width - self.margin;
-        if foot.beyond >= end.reach || out >= bank.reach {
-            return;
-        }
-        let whole = self.half_width + self.margin + bank.reach;
-        let room = 1.0 - foot.beyond * foot.beyond / (whole * whole - foot.across * foot.across);
-        if room <= 0.0 {
-            return;
-        }
-        let past_end = end.sharp_rise(foot.beyond) / room;
-        let height = lerp(from.height, to.height, foot.share);
-        match self.way {
-            Way::Road { .. } => {
-                let rise = bank.rise(out) + past_end;
-                limits.cut(height, rise);
-                if self.is_filled(segment) {
-                    limits.fill(height, rise);
-                }
-            }
-            Way::River { depth } => {
-                let [floor, ceiling] = match foot.across / self.half_width {
-                    share @ ..1.0 => [-depth * (1.0 - share * share); 2],
-                    _ => Shore::with_crest(self.margin).limits(foot.across - self.half_width, bank),
-                };
-                let floor = if self.is_filled(segment) { height + floor - past_end } else { f64::NEG_INFINITY };
-                limits.dig(floor, height + ceiling + past_end);
-            }
-        }
+    fn round_ends_of(&self, segment: usize) -> [bool; 2] {
+        [self.round_ends[0] && segment == 0, self.round_ends[1] && segment == self.stations.len() - 2]
     }
 
     /// Gives `visit` each point that is within `reach` metres of a segment's edge, with its distance
@@ -299,8 +258,7 @@ impl Stretch {
         for (segment, pair) in self.stations.windows(2).enumerate() {
             let bounds = bounds_of(pair.iter().map(|station| station.position.into())).grown(self.half_width + reach);
             lattice.visit(bounds, |at, point| {
-                let foot = self.foot(segment, point);
-                if foot.beyond == 0.0 && foot.across <= self.half_width + reach {
+                if let Some(foot) = self.foot(segment, point).filter(|foot| foot.across <= self.half_width + reach) {
                     visit(
                         at,
                         foot.across - self.half_width,
@@ -311,58 +269,10 @@ impl Stretch {
             });
         }
     }
-
-    /// Along each cross-section, and round each round end.
-    fn measure(&self, ground: &mut GroundReader) -> Result<Displacement, Error> {
-        let mut displacement = Displacement::NONE;
-        let last = self.stations.len() - 1;
-        let level = self.half_width + self.margin;
-        let step = MEASURING_STEP.max(DVec2::from(ground.spacing()).max_element() / 2.0);
-        let mut measured = DVec2::INFINITY;
-        for (at, station) in self.stations.iter().enumerate() {
-            // A station is passed over if the next is still within a step of the last that was measured.
-            if self.stations.get(at + 1).is_some_and(|next| measured.distance(next.position.into()) <= step) {
-                continue;
-            }
-            measured = station.position.into();
-            let ahead = DVec2::from(station.direction);
-            let is_round = self.round_ends[0] && at == 0 || self.round_ends[1] && at == last;
-            let slant = (ahead + ahead.perp()).normalize();
-            let rays = [ahead.perp(), -ahead.perp(), ahead, -ahead, slant, -slant, slant.perp(), -slant.perp()];
-            for ray in &rays[..if is_round { 8 } else { 2 }] {
-                let steps = (level / step).ceil();
-                let distances = (0..).map(|step| f64::from(step) * level / steps);
-                for across in distances.take_while(|&across| across < level + station.bank.reach) {
-                    let mut limits = Limits::NONE;
-                    for (segment, share) in [(at.wrapping_sub(1), 1.0), (at, 0.0)] {
-                        if segment < last {
-                            self.limit_point(segment, Foot { share, across, beyond: 0.0 }, &mut limits);
-                        }
-                    }
-                    displacement.note(ground.height(DVec2::from(station.position) + *ray * across)?, &limits);
-                }
-            }
-        }
-        Ok(displacement.finish(ground))
-    }
 }
 
 impl Piece for Stretch {
     fn bounds(&self) -> Area {
         self.bounds
-    }
-}
-
-impl Earthwork for Stretch {
-    fn limit(&self, lattice: Lattice, limits: &mut [Limits]) {
-        for (segment, pair) in self.stations.windows(2).enumerate() {
-            let reach = self.half_width + self.margin + pair[0].bank.reach.max(pair[1].bank.reach);
-            let bounds = bounds_of(pair.iter().map(|station| station.position.into())).grown(reach);
-            lattice.visit(bounds, |at, point| self.limit_point(segment, self.foot(segment, point), &mut limits[at]));
-        }
-    }
-
-    fn displacement(&self) -> Option<Displacement> {
-        (!self.is_tunnel()).then_some(self.displacement)
     }
 }

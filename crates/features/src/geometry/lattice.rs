@@ -24,17 +24,22 @@ impl Lattice<'_> {
         bounds_of(corners.into_iter().flatten().map(|(&x, &z)| DVec2::new(x, z)))
     }
 
-    /// Gives `visit` the number and position of each point in `area`, its border included.
+    /// The columns and the rows in `area`, its border included, or `None` if it has no point.
+    #[inline]
+    pub(crate) fn within(&self, area: Area) -> Option<[Range<usize>; 2]> {
+        let between = |list: &[f64], axis: usize| {
+            let range =
+                list.partition_point(|&at| at < area.min[axis])..list.partition_point(|&at| at <= area.max[axis]);
+            (!range.is_empty()).then_some(range)
+        };
+        Some([between(self.xs, 0)?, between(self.zs, 1)?])
+    }
+
+    /// Gives `visit` the number and position of each of those points.
     #[inline]
     pub(crate) fn visit(&self, area: Area, mut visit: impl FnMut(usize, DVec2)) {
-        let between = |list: &[f64], axis: usize| -> Range<usize> {
-            list.partition_point(|&at| at < area.min[axis])..list.partition_point(|&at| at <= area.max[axis])
-        };
-        let columns = between(self.xs, 0);
-        if columns.is_empty() {
-            return;
-        }
-        for row in between(self.zs, 1) {
+        let Some([columns, rows]) = self.within(area) else { return };
+        for row in rows {
             for column in columns.clone() {
                 visit(row * self.xs.len() + column, DVec2::new(self.xs[column], self.zs[row]));
             }

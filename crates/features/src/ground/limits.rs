@@ -3,8 +3,7 @@
 use glam::DVec2;
 use upland_heightfield::{Area, Error};
 
-use super::GroundReader;
-use crate::geometry::Lattice;
+use super::{GroundReader, LANES, Lanes, LimitGrid, packed, splat};
 
 /// Rise per metre of a bank on gentle ground: 30 degrees.
 const GENTLE_BANK: f64 = 0.58;
@@ -20,19 +19,19 @@ const MAX_REACH: f64 = 60.0;
 const LOOKOUT: f64 = 8.0;
 
 /// Metres over which the shoulder of a bank, and its toe, are rounded.
-const SHOULDER_ROUNDING: f64 = 0.8;
+const SHOULDER_ROUNDING: f32 = 0.8;
 const TOE_ROUNDING: f64 = 1.2;
 
 /// A retaining wall is this many times as steep as a bank.
-const WALL: f64 = 4.5;
+const WALL: f32 = 4.5;
 
 /// The slope from a level part to the old ground.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Bank {
+pub(crate) struct Bank<T = f64> {
     /// Rise per metre.
-    pub(crate) slope: f64,
+    pub(crate) slope: T,
     /// Metres from the level part at which the old ground is sure to be untouched.
-    pub(crate) reach: f64,
+    pub(crate) reach: T,
 }
 
 impl Bank {
@@ -54,84 +53,97 @@ impl Bank {
         Self { slope: self.slope.max(other.slope), reach: self.reach.max(other.reach) }
     }
 
+    #[inline]
+    pub(crate) fn in_lanes(self) -> Bank<Lanes> {
+        Bank { slope: splat(self.slope), reach: splat(self.reach) }
+    }
+}
+
+impl Bank<Lanes> {
     /// Metres that the ground may have risen or fallen, `out` metres from the level part.
     #[inline]
-    pub(crate) fn rise(self, out: f64) -> f64 {
-        let out = out.max(0.0);
-        self.sharp_rise(out) * out.min(self.reach) / (out.min(self.reach) + SHOULDER_ROUNDING)
+    pub(crate) fn rise(self, out: Lanes) -> Lanes {
+        let out = out.fast_max(Lanes::ZERO);
+        let within = out.fast_min(self.reach);
+        self.sharp_rise(out) * (within / (within + SHOULDER_ROUNDING))
     }
 
     /// The same with no rounded shoulder, which would blur a shoreline.
     #[inline]
-    pub(crate) fn sharp_rise(self, out: f64) -> f64 {
+    pub(crate) fn sharp_rise(self, out: Lanes) -> Lanes {
         let share = out / self.reach;
         let room = 1.0 - (share * share) * (share * share);
-        if room > 0.0 { self.slope * out / room } else { f64::INFINITY }
+        room.simd_gt(Lanes::ZERO).select(self.slope * out / room, Lanes::INFINITY)
     }
 }
 
-/// The heights between which one point of the ground must lie.
+/// The heights between which the ground must lie, at one point in each lane.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Limits {
-    pub(crate) floor: f64,
-    pub(crate) ceiling: f64,
+    floor: Lanes,
+    ceiling: Lanes,
     /// The same with retaining walls for banks. They decide where two level parts are too close for banks.
-    wall_floor: f64,
-    wall_ceiling: f64,
+    wall_floor: Lanes,
+    wall_ceiling: Lanes,
 }
 
 impl Limits {
     pub(crate) const NONE: Self = Self {
-        floor: f64::NEG_INFINITY,
-        ceiling: f64::INFINITY,
-        wall_floor: f64::NEG_INFINITY,
-        wall_ceiling: f64::INFINITY,
+        floor: Lanes::NEG_INFINITY,
+        ceiling: Lanes::INFINITY,
+        wall_floor: Lanes::NEG_INFINITY,
+        wall_ceiling: Lanes::INFINITY,
     };
+
+    /// Whether any lane has a floor or a ceiling.
+    #[inline]
+    pub(crate) fn bind(&self) -> bool {
+        (self.floor.simd_gt(Lanes::NEG_INFINITY) | self.ceiling.simd_lt(Lanes::INFINITY)).any()
+    }
 
     /// Keeps the ground under `height` plus a bank's `rise`.
     #[inline]
-    pub(crate) fn cut(&mut self, height: f64, rise: f64) {
-        self.ceiling = self.ceiling.min(height + rise);
-        self.wall_ceiling = self.wall_ceiling.min(height + rise * WALL);
+    pub(crate) fn cut(&mut self, height: Lanes, rise: Lanes) {
+        self.ceiling = self.ceiling.fast_min(height + rise);
+        self.wall_ceiling = self.wall_ceiling.fast_min(height + rise * WALL);
     }
 
     /// Keeps the ground over `height` less a bank's `rise`.
     #[inline]
-    pub(crate) fn fill(&mut self, height: f64, rise: f64) {
-        self.floor = self.floor.max(height - rise);
-        self.wall_floor = self.wall_floor.max(height - rise * WALL);
+    pub(crate) fn fill(&mut self, height: Lanes, rise: Lanes) {
+        self.floor = self.floor.fast_max(height - rise);
+        self.wall_floor = self.wall_floor.fast_max(height - rise * WALL);
     }
 
     /// Cuts a bed, and raises its bank. Every cut wins over every bank, so waters that meet stay open to each other.
     #[inline]
-    pub(crate) fn dig(&mut self, floor: f64, ceiling: f64) {
-        self.floor = self.floor.max(floor);
-        self.ceiling = self.ceiling.min(ceiling);
+    pub(crate) fn dig(&mut self, floor: Lanes, ceiling: Lanes) {
+        self.floor = self.floor.fast_max(floor);
+        self.ceiling = self.ceiling.fast_min(ceiling);
         self.wall_ceiling = self.ceiling;
     }
 
-    /// Turns a bank into a retaining wall wherever it would be higher than `ceiling`.
+    /// Turns a bank into a retaining wall wherever it would be higher than the ceiling of `other`.
     #[inline]
-    pub(crate) fn retain_under(&mut self, ceiling: f64) {
-        self.floor = self.floor.min(ceiling.max(self.wall_floor));
+    pub(crate) fn retain_under(&mut self, other: &Self) {
+        self.floor = self.floor.fast_min(other.ceiling.fast_max(self.wall_floor));
     }
 
     /// The new height. It never falls as `ground` rises, and never rises faster.
     #[inline]
-    pub(crate) fn apply(&self, ground: f64) -> f64 {
-        if self.floor >= self.ceiling {
-            return match self.wall_floor > self.wall_ceiling {
-                true => self.wall_floor.midpoint(self.wall_ceiling),
-                false => self.floor.midpoint(self.ceiling).clamp(self.wall_floor, self.wall_ceiling),
-            };
-        }
-        let rounding = ((self.ceiling - self.floor) / 2.0).min(TOE_ROUNDING);
+    pub(crate) fn apply(&self, ground: Lanes) -> Lanes {
+        let Self { floor, ceiling, wall_floor, wall_ceiling } = *self;
+        let between_banks = ((floor + ceiling) * 0.5).fast_max(wall_floor).fast_min(wall_ceiling);
+        let contested = wall_floor.simd_gt(wall_ceiling).select((wall_floor + wall_ceiling) * 0.5, between_banks);
+
+        let rounding = ((ceiling - floor) * 0.5).fast_min(splat(TOE_ROUNDING));
         // Quilez's quadratic smooth minimum, which is exact for values more than `rounding` apart.
-        let blend = |gap: f64| {
-            let overlap = (rounding - gap.abs()).max(0.0);
+        let blend = |gap: Lanes| {
+            let overlap = (rounding - gap.abs()).fast_max(Lanes::ZERO);
             overlap * overlap / (4.0 * rounding)
         };
-        ground.clamp(self.floor, self.ceiling) - blend(self.ceiling - ground) + blend(ground - self.floor)
+        let held = ground.fast_max(floor).fast_min(ceiling) + (blend(ground - floor) - blend(ceiling - ground));
+        floor.simd_ge(ceiling).select(contested, held)
     }
 }
 
@@ -151,13 +163,15 @@ pub(crate) struct Displacement {
 impl Displacement {
     pub(crate) const NONE: Self = Self { cut: 0.0, fill: 0.0, lowest: f64::INFINITY, highest: f64::NEG_INFINITY };
 
-    /// Takes in one point of the ground, and its limits.
+    /// Takes in some points of the ground, and their limits.
     #[inline]
-    pub(crate) fn note(&mut self, ground: f64, limits: &Limits) {
-        self.cut = self.cut.max(ground - limits.ceiling);
-        self.fill = self.fill.max(limits.floor - ground);
-        self.lowest = self.lowest.min(limits.ceiling);
-        self.highest = self.highest.max(limits.floor);
+    pub(crate) fn note(&mut self, ground: Lanes, limits: &Limits) {
+        *self = self.max(Self {
+            cut: (ground - limits.ceiling).fast_reduce_max().into(),
+            fill: (limits.floor - ground).fast_reduce_max().into(),
+            lowest: limits.ceiling.fast_reduce_min().into(),
+            highest: limits.floor.fast_reduce_max().into(),
+        });
     }
 
     /// Widened for what lay between the points, and for how far they were from the finest level.
@@ -180,12 +194,12 @@ impl Displacement {
         }
     }
 
-    /// Measured all over `bounds`. `limits` is given a point, and by how many metres to widen the level part
+    /// Measured all over `bounds`. `limits` is given some points, and by how many metres to widen the level part
     /// so that none of it is missed between points.
     pub(crate) fn over(
         ground: &mut GroundReader,
         bounds: Area,
-        limits: impl Fn(DVec2, f64) -> Limits,
+        limits: impl Fn([DVec2; LANES], f64) -> Limits,
     ) -> Result<Self, Error> {
         let spacing = ground.spacing();
         let [xs, zs] = [0, 1].map(|axis| {
@@ -196,8 +210,9 @@ impl Displacement {
         });
         let widening = DVec2::from(spacing).length();
         let mut displacement = Self::NONE;
-        for point in zs.flat_map(|z| xs.clone().map(move |x| DVec2::new(x, z))) {
-            displacement.note(ground.height(point)?, &limits(point, widening));
+        let xs = packed(&Vec::from_iter(xs));
+        for points in zs.flat_map(|z| xs.iter().map(move |xs| xs.map(|x| DVec2::new(x, z)))) {
+            displacement.note(ground.heights(points)?, &limits(points, widening));
         }
         Ok(displacement.finish(ground))
     }
@@ -206,7 +221,7 @@ impl Displacement {
 /// A piece that shapes the ground.
 pub(crate) trait Earthwork {
     /// Narrows the limits of the points that it reaches.
-    fn limit(&self, lattice: Lattice, limits: &mut [Limits]);
+    fn limit(&self, grid: &mut LimitGrid);
 
     /// `None` if it moves no ground after all.
     fn displacement(&self) -> Option<Displacement>;

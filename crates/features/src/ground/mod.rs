@@ -12,10 +12,12 @@
 //!  floor /                     \ valley
 //! ```
 
+mod grid;
 mod limits;
 mod reader;
 mod shaper;
 
+pub(crate) use grid::{LANES, Lanes, LimitGrid, lanes, packed, splat};
 pub(crate) use limits::{Bank, Displacement, Earthwork, Limits};
 pub(crate) use reader::{FITTING_SPACING, GroundReader};
 pub(crate) use shaper::Earthworks;

@@ -5,6 +5,8 @@ use std::sync::Arc;
 use glam::DVec2;
 use upland_heightfield::{Error, Layout, Terrain, Tile};
 
+use super::{LANES, Lanes, lanes};
+
 /// Metres. Features are usually fitted to samples about this far apart, which spares loading the finest tiles.
 pub(crate) const FITTING_SPACING: f64 = 6.0;
 
@@ -56,6 +58,15 @@ impl<'a> GroundReader<'a> {
         }
         self.error = self.error.max(self.tiles[0].bounds().error);
         Ok(self.tiles[0].ground_at(x, z).expect("the tile is under the point, and has no holes").height)
+    }
+
+    #[inline]
+    pub(crate) fn heights(&mut self, points: [DVec2; LANES]) -> Result<Lanes, Error> {
+        let mut heights = [0.0; LANES];
+        for (height, point) in heights.iter_mut().zip(points) {
+            *height = self.height(point)?;
+        }
+        Ok(lanes(heights))
     }
 
     /// The most, in metres, that any answer since the last call can have missed the finest level by.

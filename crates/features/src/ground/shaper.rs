@@ -3,7 +3,7 @@
 use glam::DVec2;
 use upland_heightfield::{Area, Error, Shaper, TILE_CELLS, Tile, TileBounds};
 
-use super::{Displacement, Earthwork, Limits};
+use super::{Displacement, Earthwork, LimitGrid};
 use crate::Features;
 use crate::geometry::Lattice;
 
@@ -39,21 +39,17 @@ impl<'a> Earthworks<'a> {
 
     /// Shapes the height of each point.
     fn shape(&self, lattice: Lattice, heights: &mut [f32]) {
-        let mut of_water: Vec<Limits> = Vec::new();
+        let mut of_water: Option<LimitGrid> = None;
         for (number, stage) in self.0.iter().enumerate().filter(|(_, stage)| !stage.is_empty()) {
-            let mut limits = vec![Limits::NONE; lattice.len()];
-            stage.iter().for_each(|piece| piece.limit(lattice, &mut limits));
+            let mut grid = LimitGrid::new(lattice);
+            stage.iter().for_each(|piece| piece.limit(&mut grid));
             // An embankment must not bury the river beside it.
-            if number == ROADS {
-                limits.iter_mut().zip(&of_water).for_each(|(own, water)| own.retain_under(water.ceiling));
+            if let (ROADS, Some(water)) = (number, &of_water) {
+                grid.retain_under(water);
             }
-            for (height, limits) in heights.iter_mut().zip(&limits) {
-                if limits.floor.is_finite() || limits.ceiling.is_finite() {
-                    *height = limits.apply((*height).into()) as f32;
-                }
-            }
+            grid.apply(heights);
             if number == WATER {
-                of_water = limits;
+                of_water = Some(grid);
             }
         }
     }
@@ -93,7 +89,7 @@ impl Shaper for Features {
         let old = tile.bounds();
         let declared = works.displacement();
         let added = match tile.key().level <= LAST_MEASURED_LEVEL {
-            true => measured_error(self, tile, &tile.with_samples(samples.clone(), old)?),
+            true => measured_error(self, tile, &samples),
             false => declared_error(tile.samples(), &samples, declared),
         };
         let error = old.error + added;
@@ -113,33 +109,66 @@ fn declared_error(before: &[f32], after: &[f32], declared: Displacement) -> f32 
     (declared.cut as f32 + fill).max(declared.fill as f32 + cut)
 }
 
+/// Some of the finest columns or rows under a tile.
+struct Strip {
+    /// The x or z of each.
+    positions: Vec<f64>,
+    /// Which of the tile's stored samples comes before each, and the share of the way to the next.
+    places: Vec<(usize, f32)>,
+}
+
+impl Strip {
+    /// Finest cells across one. Most squares of that size have no piece near them, and are skipped.
+    const CELLS: u32 = 32;
+
+    fn all(tile: &Tile, axis: usize) -> Vec<Self> {
+        let key = tile.key();
+        let first = ([key.x, key.z][axis] * TILE_CELLS) << key.level;
+        let last = (first + (TILE_CELLS << key.level)).min(tile.layout().cells()[axis]);
+        let place = |at: u32| {
+            let cell = ((at - first) >> key.level).min(tile.cells()[axis] - 1);
+            let start = first + (cell << key.level);
+            (cell as usize + 1, (at - start) as f32 / (last - start).min(1 << key.level) as f32)
+        };
+        let strip = |start: u32| {
+            let range = start..=last.min(start + Self::CELLS);
+            let positions = range.clone().map(|at| f64::from(at) * tile.layout().cell_size()[axis]).collect();
+            Self { positions, places: range.map(place).collect() }
+        };
+        (first..last).step_by(Self::CELLS as usize).map(strip).collect()
+    }
+}
+
+/// Gives `heights` those of a tile's own triangles where two strips cross.
+fn interpolate(samples: &[f32], stride: usize, [columns, rows]: [&Strip; 2], heights: &mut Vec<f32>) {
+    heights.clear();
+    for &(row, t) in &rows.places {
+        let (north, south) = samples[row * stride..].split_at(stride);
+        heights.extend(columns.places.iter().map(|&(column, s)| {
+            let [a, b, c, d] = [north[column], north[column + 1], south[column], south[column + 1]];
+            a + (s * (b - a) + t * (c - a) + (s + t - 1.0).max(0.0) * ((d - c) - (b - a)))
+        }));
+    }
+}
+
 /// The greatest distance, at the finest samples, between the triangles of `before`, shaped, and those of `after`.
-fn measured_error(features: &Features, before: &Tile, after: &Tile) -> f32 {
-    /// Finest cells along a block. Most blocks have no piece near them, and are skipped.
-    const BLOCK: u32 = 32;
-    let (layout, key) = (before.layout(), before.key());
-    let [columns, rows] = [(0, key.x), (1, key.z)].map(|(axis, at)| {
-        let first = (at * TILE_CELLS) << key.level;
-        let last = (first + (TILE_CELLS << key.level)).min(layout.cells()[axis]);
-        let block = |start: u32| (start..=last.min(start + BLOCK)).map(|at| f64::from(at) * layout.cell_size()[axis]);
-        (first..last).step_by(BLOCK as usize).map(|start| block(start).collect()).collect::<Vec<Vec<f64>>>()
-    });
+fn measured_error(features: &Features, before: &Tile, after: &[f32]) -> f32 {
+    let [columns, rows] = [0, 1].map(|axis| Strip::all(before, axis));
+    let mut shaped = Vec::new();
+    let mut coarse = Vec::new();
     let mut worst = 0.0f32;
-    for lattice in rows.iter().flat_map(|zs| columns.iter().map(move |xs| Lattice { xs, zs })) {
-        // A block ends on coarse samples, so none that a piece outside it has moved can tilt it.
+    for strips in rows.iter().flat_map(|rows| columns.iter().map(move |columns| [columns, rows])) {
+        // A strip ends on coarse samples, so none that a piece outside it has moved can tilt it.
+        let lattice = Lattice { xs: &strips[0].positions, zs: &strips[1].positions };
         let works = Earthworks::all(features, lattice.bounds());
         if works.is_empty() {
             continue;
         }
-        let heights = |tile: &Tile| -> Vec<f32> {
-            let points = lattice.zs.iter().flat_map(|&z| lattice.xs.iter().map(move |&x| [x, z]));
-            points.map(|[x, z]| tile.ground_at(x, z).map_or(f32::NAN, |ground| ground.height as f32)).collect()
-        };
-        let mut shaped = heights(before);
+        interpolate(before.samples(), before.stride(), strips, &mut shaped);
         works.shape(lattice, &mut shaped);
-        // A hole gives NaN, which `max` passes over.
-        worst =
-            shaped.iter().zip(heights(after)).fold(worst, |worst, (shaped, after)| worst.max((shaped - after).abs()));
+        interpolate(after, before.stride(), strips, &mut coarse);
+        let gaps = shaped.iter().zip(&coarse).map(|(shaped, coarse)| (shaped - coarse).abs());
+        worst = gaps.fold(worst, |worst, gap| if gap > worst { gap } else { worst });
     }
     worst
 }

@@ -156,7 +156,14 @@ fn footings(features: &Features, course: &Course) -> Result<Vec<Footing>, Error>
         let area = course.bounds(run.clone()).grown(beside);
         let works = Earthworks::under_roads(features, area);
         let pads = features.pads.touching(area);
-        let may_be_wet = features.site.sea_level.is_some() || features.has_water_in(area);
+        let lakes = features.lakes.touching(area);
+        let rivers = features.rivers.stretches.touching(area);
+        let may_be_wet = |point: DVec2| {
+            let near = Area::around(point.x, point.y, beside);
+            features.site.sea_level.is_some()
+                || lakes.iter().any(|lake| lake.extent().touches(&near))
+                || rivers.iter().any(|river| river.may_cover_within(point, beside))
+        };
         footings.truncate(*run.start());
         for (at, point) in run.clone().zip(&course.points[run]) {
             let mut water_at = |ahead: f64, aside: f64| -> Result<Option<f64>, Error> {
@@ -166,7 +173,7 @@ fn footings(features: &Features, course: &Course) -> Result<Vec<Footing>, Error>
             };
             let mut water = None;
             let mut water_beside = None;
-            if may_be_wet {
+            if may_be_wet(point.position) {
                 // Halfway to each neighbour too, so that no brook slips between stations.
                 let back = at.checked_sub(1).map_or(0.0, |before| course.steps[before]);
                 let on = course.steps.get(at).copied().unwrap_or(0.0);

@@ -5,8 +5,8 @@ use upland_heightfield::{Area, Terrain};
 
 use super::basin::Basin;
 use super::{FREEBOARD, Shore};
-use crate::geometry::{Curve, Lattice};
-use crate::ground::{Bank, Displacement, Earthwork, GroundReader, Limits};
+use crate::geometry::Curve;
+use crate::ground::{Bank, Displacement, Earthwork, GroundReader, Lanes, LimitGrid, Limits, lanes, splat};
 use crate::pads::{bank_round, heights_round, width_of};
 use crate::pieces::Piece;
 use crate::{Error, Fault, FeatureId, Lake, Polygon};
@@ -63,15 +63,14 @@ impl Pool {
         let bank = bank_round(&polygon, &mut ground, shore.crest, level)?;
         let shelf = (lake.depth * SHELF).min(polygon.area().sqrt() / 3.0);
         let mut dug = Dug { polygon, depth: lake.depth, shelf, shore, bank, displacement: Displacement::NONE };
-        dug.displacement = Displacement::over(&mut ground, dug.bounds(), |point, widening| {
+        dug.displacement = Displacement::over(&mut ground, dug.bounds(), |points, widening| {
             let mut limits = Limits::NONE;
-            let out = dug.distance(point, widening);
+            let out = points.map(|point| dug.distance(point, widening));
             // Whichever is the worst within the widening: the deepest cut, and the crest.
-            let crest = out.clamp(0.0, shore.crest).clamp(out - widening, out + widening);
-            limits.dig(
-                level + dug.limits(crest)[0].max(dug.limits(out)[0]) + FREEBOARD,
-                level + dug.limits(out - widening)[1],
-            );
+            let crest = out.map(|out| out.clamp(0.0, shore.crest).clamp(out - widening, out + widening));
+            let floor = dug.limits(lanes(crest))[0].fast_max(dug.limits(lanes(out))[0]);
+            let [_, ceiling] = dug.limits(lanes(out) - splat(widening));
+            limits.dig(splat(level + FREEBOARD) + floor, splat(level) + ceiling);
             limits
         })?;
         Ok(Self { id, level, bed: Bed::Dug(dug) })
@@ -106,7 +105,8 @@ impl Pool {
     /// The lowest that its dug bank may be within `metres` of a point. It is infinite where it cuts nothing.
     pub(crate) fn lowest_bank(&self, point: DVec2, metres: f64) -> f64 {
         let Bed::Dug(dug) = &self.bed else { return f64::INFINITY };
-        self.level + dug.limits((dug.distance(point, metres) - metres).max(0.0))[1]
+        let [_, ceiling] = dug.limits(splat((dug.distance(point, metres) - metres).max(0.0)));
+        self.level + f64::from(ceiling.as_array()[0])
     }
 
     /// Whether it has water at a point whose unshaped ground is at `ground`.
@@ -139,13 +139,13 @@ impl Dug {
     }
 
     /// The floor and the ceiling, measured from the level.
-    fn limits(&self, out: f64) -> [f64; 2] {
-        if out >= 0.0 {
-            return self.shore.limits(out, self.bank);
-        }
-        let short_of_depth = (1.0 + out / self.shelf).max(0.0);
-        let ceiling = -self.depth * (1.0 - short_of_depth * short_of_depth);
-        [-Bank { slope: DAM_SLOPE, ..self.bank }.sharp_rise(-out), ceiling]
+    fn limits(&self, out: Lanes) -> [Lanes; 2] {
+        let [shore_floor, shore_ceiling] = self.shore.limits(out, self.bank.in_lanes());
+        let short_of_depth = (1.0 + out / splat(self.shelf)).fast_max(Lanes::ZERO);
+        let bed = splat(self.depth) * (short_of_depth * short_of_depth - 1.0);
+        let dam = -Bank { slope: DAM_SLOPE, ..self.bank }.in_lanes().sharp_rise(-out);
+        let is_wet = out.simd_lt(Lanes::ZERO);
+        [is_wet.select(dam, shore_floor), is_wet.select(bed, shore_ceiling)]
     }
 }
 
@@ -159,11 +159,11 @@ impl Piece for Pool {
 }
 
 impl Earthwork for Pool {
-    fn limit(&self, lattice: Lattice, limits: &mut [Limits]) {
+    fn limit(&self, grid: &mut LimitGrid) {
         let Bed::Dug(dug) = &self.bed else { return };
-        lattice.visit(dug.bounds(), |at, point| {
-            let [floor, ceiling] = dug.limits(dug.distance(point, 0.0));
-            limits[at].dig(self.level + floor, self.level + ceiling);
+        grid.narrow(dug.bounds(), |xs, z, limits| {
+            let [floor, ceiling] = dug.limits(lanes(xs.map(|x| dug.distance(DVec2::new(x, z), 0.0))));
+            limits.dig(splat(self.level) + floor, splat(self.level) + ceiling);
         });
     }
 

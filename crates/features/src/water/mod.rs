@@ -11,7 +11,7 @@ pub(crate) use basin::MAX_BASIN_SAMPLES;
 pub use lake::Pool;
 pub(crate) use rivers::Rivers;
 
-use crate::ground::Bank;
+use crate::ground::{Bank, Lanes, splat};
 
 /// Metres by which a raised bank stands over the water.
 const FREEBOARD: f64 = 0.25;
@@ -54,9 +54,10 @@ impl Shore {
 
     /// The floor and the ceiling, measured from the water's level, `out` metres outside the waterline.
     #[inline]
-    pub(crate) fn limits(self, out: f64, bank: Bank) -> [f64; 2] {
-        let ceiling = Bank { reach: self.crest + bank.reach, ..bank }.sharp_rise(out);
-        [ceiling.min(FREEBOARD) - bank.rise(out - self.crest), ceiling]
+    pub(crate) fn limits(self, out: Lanes, bank: Bank<Lanes>) -> [Lanes; 2] {
+        let crest = splat(self.crest);
+        let ceiling = Bank { reach: crest + bank.reach, ..bank }.sharp_rise(out);
+        [ceiling.fast_min(splat(FREEBOARD)) - bank.rise(out - crest), ceiling]
     }
 }
 
