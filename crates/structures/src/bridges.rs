@@ -9,6 +9,7 @@ use crate::finish::{Finish, shaded};
 use crate::ground::{GroundReader, at_height};
 use crate::random::draw_at;
 use crate::rows::add_fence;
+use crate::stations;
 
 const STONE: Material = Material { finish: Finish::Masonry, color: [190, 182, 168] };
 const COPING: Material = Material::plain([168, 163, 152]);
@@ -164,6 +165,14 @@ impl Bridge<'_> {
         let half_width = self.road.width() / 2.0;
         let is_timber = is_timber(self.road);
         let outer = half_width + if is_timber { 0.15 } else { PARAPET_WIDTH };
+        if builder.finest > PARAPET_HEIGHT {
+            self.add_distant(builder, outer);
+            return if PIER > builder.finest / 2.0 && !is_timber {
+                self.add_piers(builder, outer, ground)
+            } else {
+                Ok(())
+            };
+        }
         if is_timber {
             let planks = self.ribs.iter().map(|rib| rib.rectangle([-outer, outer], [-0.25, PLANK_LIFT]));
             builder.loft(PLANKS, &Vec::from_iter(planks));
@@ -171,7 +180,7 @@ impl Bridge<'_> {
                 self.add_boards(builder, outer);
             }
         } else {
-            let pieces = if builder.detail == Detail::Far { 1 } else { 3 };
+            let pieces = if builder.detail == Detail::Middle { 1 } else { 3 };
             let between = |pair: &[Rib]| {
                 let [from, to] = [pair[0], pair[1]];
                 (1..=pieces).map(move |at| from.lerp(to, f64::from(at) / f64::from(pieces)))
@@ -188,6 +197,14 @@ impl Bridge<'_> {
             }
         }
         self.add_piers(builder, outer, ground)
+    }
+
+    /// One beam, as deep as the arches are on the whole.
+    fn add_distant(&self, builder: &mut Builder, outer: f64) {
+        let (material, depth) = if is_timber(self.road) { (PLANKS, 0.4) } else { (STONE, CROWN + PARAPET_HEIGHT) };
+        let kept = stations::simplified(&Vec::from_iter(self.ribs.iter().map(|rib| rib.point)), builder.finest);
+        let ribs = kept.into_iter().map(|at| self.ribs[at].rectangle([-outer, outer], [-depth, 0.0]));
+        builder.loft(material, &Vec::from_iter(ribs));
     }
 
     fn add_boards(&self, builder: &mut Builder, outer: f64) {
@@ -244,7 +261,7 @@ fn add_parapet(builder: &mut Builder, ribs: &[Rib], [inner, outer]: [f64; 2], is
     }
     let course = |across, heights| Vec::from_iter(ribs.iter().map(|rib| rib.rectangle(across, heights)));
     builder.loft(STONE, &course([inner, outer], [0.0, PARAPET_HEIGHT]));
-    if matches!(builder.detail, Detail::Near | Detail::Middle) {
+    if builder.detail == Detail::Near {
         let across = [-0.65, 0.65].map(|share| middle + share * PARAPET_WIDTH);
         builder.loft(COPING, &course(across, [PARAPET_HEIGHT, PARAPET_HEIGHT + 0.1]));
     }

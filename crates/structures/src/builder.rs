@@ -18,17 +18,6 @@ pub(crate) enum Detail {
     Far,
 }
 
-impl Detail {
-    /// For a picture in which the least thing worth showing is `finest` metres across.
-    pub(crate) fn showing(finest: f64) -> Self {
-        match finest {
-            ..0.3 => Self::Near,
-            ..1.5 => Self::Middle,
-            _ => Self::Far,
-        }
-    }
-}
-
 #[derive(Clone, Copy)]
 pub(crate) struct Material {
     pub(crate) finish: Finish,
@@ -43,14 +32,40 @@ impl Material {
 
 pub(crate) struct Builder {
     pub(crate) detail: Detail,
+    /// Metres across the least thing worth making.
+    pub(crate) finest: f64,
     origin: DVec3,
     /// In the order of [`Finish::ALL`].
     pub(crate) sheets: [Sheet<Vertex>; Finish::ALL.len()],
 }
 
 impl Builder {
-    pub(crate) fn new(origin: DVec3, detail: Detail) -> Self {
-        Self { detail, origin, sheets: Default::default() }
+    pub(crate) fn solid(origin: DVec3) -> Self {
+        Self { detail: Detail::Solid, finest: 0.0, origin, sheets: Default::default() }
+    }
+
+    /// For a picture in which the least thing worth showing is `finest` metres across.
+    pub(crate) fn showing(origin: DVec3, finest: f64) -> Self {
+        let detail = match finest {
+            ..0.3 => Detail::Near,
+            ..1.5 => Detail::Middle,
+            _ => Detail::Far,
+        };
+        Self { detail, finest, origin, sheets: Default::default() }
+    }
+
+    /// Faces that share their corners, and so their shading, in the colour that `material` has from afar. Each corner
+    /// is a point and its normal, and fronts are counter-clockwise.
+    pub(crate) fn smooth(&mut self, material: Material, corners: &[[DVec3; 2]], triangles: &[[u32; 3]]) {
+        let [red, green, blue] = material.finish.averaged(material.color);
+        let sheet = &mut self.sheets[Finish::Plain as usize];
+        let first = sheet.vertices.len() as u32;
+        sheet.vertices.extend(corners.iter().map(|&[point, normal]| {
+            Vertex::new((point - self.origin).as_vec3().into())
+                .with_normal(normal.normalize_or(DVec3::Y).as_vec3().into())
+                .with_color([red, green, blue, 255])
+        }));
+        sheet.triangles.extend(triangles.iter().map(|corners| corners.map(|corner| first + corner)));
     }
 
     /// A convex polygon, whose front is on the side of `outwards`. Its picture is upright on it.

@@ -28,6 +28,7 @@ mod random;
 mod rows;
 mod section;
 mod solids;
+mod stations;
 mod surfaces;
 mod whole;
 

@@ -119,7 +119,7 @@ fn sides(feet: &[DVec3]) -> Vec<DVec3> {
 pub(crate) fn add_fence(builder: &mut Builder, feet: &[DVec3], height: f64) {
     let half_post = 0.05 * height;
     let sides = sides(feet);
-    let is_solid = builder.detail == Detail::Solid;
+    let detail = builder.detail;
     let mut rail = |material, half_width: f64, [bottom, top]: [f64; 2]| {
         let section = |(foot, side): (&DVec3, &DVec3)| {
             [(-1.0, bottom), (1.0, bottom), (1.0, top), (-1.0, top)]
@@ -127,8 +127,12 @@ pub(crate) fn add_fence(builder: &mut Builder, feet: &[DVec3], height: f64) {
         };
         builder.loft(material, &Vec::from_iter(feet.iter().zip(&sides).map(section)));
     };
-    if is_solid {
+    if detail == Detail::Solid {
         return rail(Material::plain(TIMBER), half_post, [-FOOTING, height]);
+    }
+    if detail != Detail::Near {
+        // From afar, its rails and posts look like one broader rail.
+        return rail(Material::plain(TIMBER), half_post, [0.6 * height, 0.9 * height]);
     }
     for share in [0.28, 0.56, 0.84] {
         rail(Material::plain(TIMBER), 0.35 * half_post, [share - 0.045, share + 0.045].map(|share| share * height));

@@ -7,14 +7,21 @@ use upland_features::{Features, Paving};
 use upland_heightfield::{Area, Error, Terrain};
 use upland_mesh::{Geometry, Part};
 
-use crate::builder::{Builder, Detail};
+use crate::builder::Builder;
 use crate::finish::Finish;
 use crate::ground::GroundReader;
-use crate::surfaces::{roads, water};
+use crate::surfaces::roads;
+use crate::surfaces::water::{self, Waters};
 use crate::{RoadVertex, Sheet, WaterVertex, bridges, buildings, rows};
 
 /// The ground is read at samples this many times as far apart as the finest thing shown.
 const GROUND_SPACING: f64 = 2.7;
+
+/// Metres. Where nothing finer than this shows, rivers are ribbons.
+const RIBBON_RIVERS: f64 = 0.75;
+
+/// A road or a river is left to the ground's paint unless it is this many times as wide as the finest thing shown.
+const NARROWEST: f64 = 1.4;
 
 /// The meshes of one area. Each building, and each short run of a road or a row, belongs to the one area that has
 /// its middle, so areas that adjoin show everything once.
@@ -49,7 +56,7 @@ impl Section {
             area.contains(anchor.x, anchor.y)
         };
 
-        let mut builder = Builder::new(origin, Detail::showing(finest));
+        let mut builder = Builder::showing(origin, finest);
         for building in features.buildings_in(area) {
             if owns(buildings::anchor(building)) && buildings::size(building) > 1.5 * finest {
                 buildings::add(&mut builder, building, features, &mut ground)?;
@@ -63,10 +70,10 @@ impl Section {
         let mut paver =
             roads::Paver::new(features, GroundReader::new(terrain.clone(), finest * GROUND_SPACING), origin, finest);
         for road in features.roads_in(area).into_iter().filter(|road| owns(bridges::anchor(road))) {
-            if road.has_bridge() && 2.0 * road.width() > finest {
+            if road.has_bridge() && road.width() > finest {
                 bridges::add(&mut builder, road, features, &mut ground)?;
             }
-            if !road.is_tunnel() && road.width() > 1.4 * finest {
+            if !road.is_tunnel() && road.width() > NARROWEST * finest {
                 paver.add(road)?;
             }
         }
@@ -77,8 +84,16 @@ impl Section {
             part.texture = finish.image();
             parts.push(part);
         }
-        let water =
-            water::surface(features, terrain, area, layout.level_with_spacing(finest * GROUND_SPACING), origin)?;
+        let waters = if finest < RIBBON_RIVERS { Waters::All } else { Waters::Lakes };
+        let level = layout.level_with_spacing(finest * GROUND_SPACING);
+        let mut water = water::surface(features, terrain, area, level, origin, waters)?;
+        if waters == Waters::Lakes {
+            for river in features.rivers_in(area) {
+                if owns(bridges::anchor(river)) && river.width() > NARROWEST * finest {
+                    water::add_ribbon(&mut water, river, finest, origin);
+                }
+            }
+        }
         Ok(Self { origin: origin.into(), parts, roads: paver.into_sheets(), water })
     }
 }

@@ -4,7 +4,7 @@ use glam::{DVec2, DVec3};
 use upland_features::{FeatureId, Features};
 use upland_heightfield::{Area, Error, Terrain};
 
-use crate::builder::{Builder, Detail};
+use crate::builder::Builder;
 use crate::finish::Finish;
 use crate::ground::GroundReader;
 use crate::{bridges, buildings, rows};
@@ -58,7 +58,7 @@ impl Maker {
         add: impl FnOnce(&mut Builder, &mut GroundReader) -> Result<(), Error>,
     ) -> Result<(), Error> {
         let origin: DVec3 = self.ground.point(anchor)?;
-        let mut builder = Builder::new(origin, Detail::Solid);
+        let mut builder = Builder::solid(origin);
         add(&mut builder, &mut self.ground)?;
         let sheet = std::mem::take(&mut builder.sheets[Finish::Plain as usize]);
         if !sheet.triangles.is_empty() {

@@ -146,3 +146,32 @@ fn adjoining_sections_show_everything_once() {
     assert_eq!(apart, count(whole(&features, &terrain)));
     assert!(apart > 1000);
 }
+
+#[test]
+fn from_afar_things_keep_their_outlines_with_far_fewer_vertices() {
+    let house = Building::within([[20.0, 20.0], [29.0, 20.0], [29.0, 27.0], [20.0, 27.0]]);
+    let river = River::through([[100.0, 120.0], [90.0, 70.0], [100.0, 10.0]]);
+    let road = Road::through([[10.0, 50.0], [40.0, 70.0], [60.0, 120.0]]);
+    let width = river.width;
+    let (features, terrain) = hillside(1.0, [house.into(), river.into(), road.into()]);
+    let [near, far] = [0.5, 2.0].map(|finest| {
+        let Section { parts, roads, water, .. } =
+            Section::build(&features, &terrain, terrain.layout().area(), finest).unwrap();
+        let measure = |positions: Vec<[f32; 3]>, triangles: &[[u32; 3]]| {
+            let shadows = triangles.iter().map(|corners| shadow(corners.map(|at| positions[at as usize].into())));
+            (positions.len(), shadows.filter(|&area| area > 0.0).sum::<f64>())
+        };
+        let houses = parts.iter().map(|part| {
+            measure(part.geometry.vertices().iter().map(|vertex| vertex.position).collect(), part.geometry.triangles())
+        });
+        let paving = &roads[&Paving::Asphalt];
+        [
+            houses.fold((0, 0.0), |(vertices, area), part| (vertices + part.0, area + part.1)),
+            measure(paving.vertices.iter().map(|vertex| vertex.position).collect(), &paving.triangles),
+            measure(water.vertices.iter().map(|vertex| vertex.position).collect(), &water.triangles),
+        ]
+    });
+    assert!(near.iter().zip(&far).all(|(near, far)| 4 * far.0 < near.0), "{near:?} and {far:?}");
+    let due = [9.0 * 7.0, near[1].1, width * 112.0];
+    assert!(far.iter().zip(due).all(|(far, due)| (far.1 / due - 1.0).abs() < 0.07), "{far:?} for {due:?}");
+}

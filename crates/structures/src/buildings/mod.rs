@@ -1,5 +1,6 @@
 //! A house from its footprint: a plinth down to the lowest ground, storeys from the highest, and a `roof`.
 
+mod distant;
 mod roof;
 mod wings;
 
@@ -25,6 +26,9 @@ const THRESHOLD: f64 = 0.2;
 
 /// Metres from its middle within which a road draws its door.
 const STREET_REACH: f64 = 25.0;
+
+/// A building that spans fewer than this many of the finest things shown is just a box with a roof.
+const DISTANT: f64 = 5.0;
 
 const WALLS: [Color; 6] =
     [[240, 234, 220], [232, 218, 190], [226, 204, 160], [222, 196, 176], [212, 208, 198], [244, 240, 232]];
@@ -76,6 +80,10 @@ pub(crate) fn add(
         _ => Material { finish: Finish::Tiles, color: settings.roof_color.unwrap_or(pick(&ROOFS, 1)) },
     };
 
+    if size(building) < DISTANT * builder.finest {
+        distant::add(builder, &ring, settings.roof, &elevation, roof::Materials { walls, covering });
+        return Ok(());
+    }
     edges(&ring).for_each(|edge| add_wall(builder, walls, edge, &elevation));
     if builder.detail == Detail::Near {
         add_door(builder, &ring, &elevation, nearest_road(features, anchor(building)), ground)?;

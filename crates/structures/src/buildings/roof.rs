@@ -20,6 +20,11 @@ const TALLEST: f64 = 4.2;
 const OVERHANG: f64 = 0.45;
 const THICKNESS: f64 = 0.16;
 
+/// Metres from the eaves.
+pub(super) fn ridge_height(half_width: f64) -> f64 {
+    (PITCH * half_width).min(TALLEST)
+}
+
 #[derive(Clone, Copy)]
 pub(super) struct Materials {
     pub(super) walls: Material,
@@ -47,7 +52,7 @@ struct Slopes {
 impl Slopes {
     fn new(rectangle: &Rectangle, shape: Roof, eaves: f64) -> Self {
         let Rectangle { middle, along, half_length, half_width } = *rectangle;
-        let pitch = PITCH.min(TALLEST / half_width);
+        let pitch = ridge_height(half_width) / half_width.max(f64::MIN_POSITIVE);
         let sides =
             [(along.perp(), half_width), (-along.perp(), half_width), (along, half_length), (-along, half_length)];
         let slopes =

@@ -11,6 +11,7 @@ use super::Sheet;
 use crate::bridges::{is_decked, is_timber};
 use crate::ground::{GroundReader, at_height};
 use crate::plane::clipped;
+use crate::stations;
 
 /// Metres from one dash of a centre line to the next, as near as a whole number to each stretch allows.
 const DASH_PERIOD: f64 = 9.0;
@@ -19,7 +20,10 @@ const DASH_PERIOD: f64 = 9.0;
 const VERGE: f64 = 0.3;
 
 /// Metres. Cells larger than this cannot take a road's shape, so its ribbon takes theirs at every distance.
-const COARSE_CELL: f64 = 2.5;
+const COARSE_CELL: f64 = 3.6;
+
+/// Metres. Where nothing finer than this shows, lines do not either, and one quad spans a road.
+const LINES_SHOW: f64 = 0.75;
 
 /// Metres from a junction beyond which [`RoadVertex::clearance`] is not measured.
 const MAX_CLEARANCE: f64 = 4.0;
@@ -99,12 +103,17 @@ impl<'a> Paver<'a> {
 
     pub(crate) fn add(&mut self, road: &Stretch) -> Result<(), Error> {
         let all = road.stations();
-        let stride = if road.has_bridge() { 1 } else { (1.5 * self.finest).max(1.0) as usize };
-        let kept: Vec<&Station> = all[..all.len() - 1].iter().step_by(stride).chain(all.last()).collect();
+        let is_near = self.finest < LINES_SHOW;
+        let others = if is_near { self.others_near(road) } else { Vec::new() };
+        // Junctions and decks begin at any station, and the ground has bends of its own.
+        let needs_all = is_near && (self.follows_ground || !others.is_empty() || road.has_bridge());
+        let kept: Vec<&Station> = match needs_all {
+            true => all.iter().collect(),
+            false => stations::telling(all, self.finest).into_iter().map(|at| &all[at]).collect(),
+        };
         let step = |pair: &[&Station]| DVec2::from(pair[0].position).distance(pair[1].position.into());
         let length: f64 = kept.windows(2).map(step).sum();
         let dashes_per_metre = (length / DASH_PERIOD).round() / length.max(1e-6);
-        let others = if self.finest < 1.5 { self.others_near(road) } else { Vec::new() };
 
         // Each has the left edge, the middle and the right edge.
         let mut sections: Vec<[Corner; 3]> = Vec::new();
@@ -130,13 +139,12 @@ impl<'a> Paver<'a> {
             if is_on_deck && is_timber(road) {
                 continue;
             }
-            // Far off, one quad spans the road.
-            for &[left, right] in if self.finest < 1.5 { &[[0, 1], [1, 2]][..] } else { &[[0, 2]] } {
+            for &[left, right] in if is_near { &[[0, 1], [1, 2]][..] } else { &[[0, 2]] } {
                 self.lay(road, &[pair[0][left], pair[0][right], pair[1][right], pair[1][left]], is_on_deck)?;
             }
         }
         for (is_round, (at, sign)) in road.round_ends().into_iter().zip([(0, -1.0), (kept.len() - 1, 1.0)]) {
-            if is_round && !is_decked(kept[at]) {
+            if is_round && !is_decked(kept[at]) && road.width() > 4.0 * self.finest {
                 self.add_round_end(road, kept[at], sections[at][1], sign)?;
             }
         }

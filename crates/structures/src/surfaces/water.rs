@@ -1,14 +1,17 @@
 //! The surface of lakes and rivers, as one sheet over the ground's own triangles.
 //!
 //! So waters that meet never overlap, and the depth, which is linear in each triangle, is 0 exactly at the shore.
+//! Far off, where that would not show, each river is a ribbon along its curve instead.
 
 use std::ops::Range;
 
-use glam::DVec3;
-use upland_features::Features;
+use glam::{DVec2, DVec3};
+use upland_features::{Features, Stretch, Support, Way};
 use upland_heightfield::{Area, Error, Terrain, Tile};
 
 use super::Sheet;
+use crate::ground::at_height;
+use crate::stations;
 
 /// The share by which the depth of still water may be wrong where cells are merged.
 const DEPTH_TOLERANCE: f32 = 0.15;
@@ -28,6 +31,43 @@ pub struct WaterVertex {
     pub flow: [f32; 2],
 }
 
+/// Which waters a sheet over the ground covers.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Waters {
+    All,
+    Lakes,
+}
+
+/// Adds the part of a river that is not within a lake or the sea. Its depth falls to 0 at each edge.
+pub(crate) fn add_ribbon(sheet: &mut Sheet<WaterVertex>, river: &Stretch, finest: f64, origin: DVec3) {
+    let Way::River { depth, .. } = river.way() else { return };
+    let mut first = 0;
+    let all = river.stations();
+    let is_flowing = |at: usize| [at, at + 1].iter().any(|&end| all[end].support != Support::Span);
+    for segments in Vec::from_iter((0..all.len() - 1).map(is_flowing)).chunk_by(|a, b| a == b) {
+        let run = &all[first..=first + segments.len()];
+        let kept = if segments[0] { stations::telling(run, finest) } else { Vec::new() };
+        for (number, at) in kept.into_iter().enumerate() {
+            let direction = DVec2::from(run[at].direction);
+            let flow = direction * river.speed(first + at.min(segments.len() - 1));
+            let left = sheet.vertices.len() as u32;
+            sheet.vertices.extend([-1.0f64, 0.0, 1.0].map(|side| {
+                let point = DVec2::from(run[at].position) + direction.perp() * side * river.width() / 2.0;
+                WaterVertex {
+                    position: (at_height(point, run[at].height) - origin).as_vec3().into(),
+                    // A triangle this deep has the area of the bed's parabola.
+                    depth: (depth * 4.0 / 3.0 * (1.0 - side.abs())) as f32,
+                    flow: flow.as_vec2().into(),
+                }
+            }));
+            for here in (left..left + 2).filter(|_| number > 0) {
+                sheet.triangles.extend([[here - 3, here - 2, here], [here - 2, here + 1, here]]);
+            }
+        }
+        first += segments.len();
+    }
+}
+
 /// Over the cells of `level` whose north-west corners are in `area`.
 pub(crate) fn surface(
     features: &Features,
@@ -35,10 +75,11 @@ pub(crate) fn surface(
     area: Area,
     level: u8,
     origin: DVec3,
+    waters: Waters,
 ) -> Result<Sheet<WaterVertex>, Error> {
     let mut sheet = Sheet::default();
     let reach = area.grown(terrain.layout().spacing(level));
-    if !features.has_water_in(reach) {
+    if !features.has_water_in(reach) || waters == Waters::Lakes && features.lakes_in(reach).is_empty() {
         return Ok(sheet);
     }
     for key in terrain.layout().tiles_in(level, area.grown(-1e-6)) {
@@ -50,7 +91,7 @@ pub(crate) fn surface(
             before(area.min[axis])..before(area.max[axis])
         });
         if cells.iter().all(|range| !range.is_empty()) {
-            let mut grid = Grid::new(features, &tile, cells, origin);
+            let mut grid = Grid::new(features, &tile, cells, origin, waters);
             grid.add_block(1..grid.columns - 2, 1..grid.samples.len() / grid.columns - 2, &mut sheet);
         }
     }
@@ -67,15 +108,18 @@ struct Grid {
 }
 
 impl Grid {
-    fn new(features: &Features, tile: &Tile, [columns, rows]: [Range<i32>; 2], origin: DVec3) -> Self {
+    fn new(features: &Features, tile: &Tile, [columns, rows]: [Range<i32>; 2], origin: DVec3, waters: Waters) -> Self {
         let [columns, rows] = [columns, rows].map(|cells| Vec::from_iter(cells.start - 1..=cells.end + 1));
         let xs: Vec<f64> = columns.iter().map(|&column| tile.x(column)).collect();
         let zs: Vec<f64> = rows.iter().map(|&row| tile.z(row)).collect();
         let sea = features.sea_level().map_or(f32::MIN, |level| level as f32 + 0.01);
-        let levels: Vec<Option<f32>> =
-            features.water_levels(&xs, &zs).into_iter().map(|level| level.filter(|&level| level > sea)).collect();
-        let has_rivers =
-            !features.rivers_in(Area { min: [xs[0], zs[0]], max: [xs[xs.len() - 1], zs[zs.len() - 1]] }).is_empty();
+        let area = Area { min: [xs[0], zs[0]], max: [xs[xs.len() - 1], zs[zs.len() - 1]] };
+        let levels = match waters {
+            Waters::All => features.water_levels(&xs, &zs),
+            Waters::Lakes => features.lake_levels(&xs, &zs),
+        };
+        let levels: Vec<Option<f32>> = levels.into_iter().map(|level| level.filter(|&level| level > sea)).collect();
+        let has_rivers = waters == Waters::All && !features.rivers_in(area).is_empty();
 
         let sample = |at: usize| {
             let [column, row] = [at % xs.len(), at / xs.len()];
