@@ -4,8 +4,10 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use nalgebra::Vector3;
-use upland_mesh::{BoneId, BoneMatrices, Bounds, Clip, Deformer, Geometry, Rig, RigPart, SkeletonPose, Vertex};
+use nalgebra::{UnitQuaternion, Vector3};
+use upland_mesh::{
+    BoneId, BoneMatrices, Bounds, Channel, Clip, Deformer, Geometry, Rig, RigPart, SkeletonPose, Vertex,
+};
 
 use crate::Mesh;
 use crate::instanced::levels::{ERRORS, LEAST_SAVING, UNTEXTURED_ERROR, color_at, compacted, simplified_indices};
@@ -48,15 +50,22 @@ struct Source<'a> {
     own: &'a RigPart,
     /// In the model's space. Its triangles face outwards even if its bone mirrors it.
     at_rest: Mesh,
-    /// For each vertex, the mean place of the bones that it follows. Keeping these keeps knees and elbows.
-    pivots: Vec<[f32; 3]>,
+    /// If it bends, where each vertex is in the [`strained`] pose. Keeping to that keeps knees, and the folds of a flag.
+    strained: Vec<[f32; 3]>,
+    /// Whether it may be far larger than at rest, so that its size there is no guide to what can be left out.
+    grows: bool,
 }
 
 impl Levels {
     pub(super) fn of(rig: Arc<Rig>) -> Self {
         let rest = BoneMatrices::of(&SkeletonPose::new(rig.skeleton()));
-        let sources: Vec<Source> =
-            rig.parts().iter().enumerate().filter_map(|(number, own)| Source::new(number, own, &rest)).collect();
+        let strained = BoneMatrices::of(&strained(&rig));
+        let sources: Vec<Source> = rig
+            .parts()
+            .iter()
+            .enumerate()
+            .filter_map(|(number, own)| Source::new(number, own, &rest, &strained))
+            .collect();
         let bounds = sources.iter().filter_map(|source| source.at_rest.geometry.bounds()).reduce(Bounds::union);
         let width = bounds.map_or(0.0, |bounds| 2.0 * bounds.half_size().max() as f32);
         let triangles = |parts: &[LevelPart]| parts.iter().map(|part| part.geometry.triangles().len()).sum::<usize>();
@@ -105,16 +114,45 @@ impl Levels {
     }
 }
 
+/// Every bone bent, and as large as any clip makes it, with every morph target applied. No two are moved alike.
+fn strained(rig: &Rig) -> SkeletonPose {
+    /// Radians.
+    const BEND: f32 = 0.4;
+    let mut pose = SkeletonPose::new(rig.skeleton());
+    for bone in rig.skeleton().ids() {
+        let (sine, cosine) = (2.4 * bone.index() as f32).sin_cos();
+        pose.set_rotation(
+            bone,
+            pose.local(bone).rotation * UnitQuaternion::new(Vector3::new(cosine, 0.5, sine) * BEND),
+        );
+        for (target, weight) in pose.morph_weights_mut(bone).iter_mut().enumerate() {
+            *weight += (0.7 + 0.3 * (2.4 * target as f32).cos()) * if target % 2 == 0 { 1.0 } else { -1.0 };
+        }
+    }
+    for track in rig.clips().iter().flat_map(|clip| clip.tracks()) {
+        if let Channel::Scale(keys) = &track.channel {
+            pose.set_scale(
+                track.bone,
+                keys.values().iter().fold(pose.local(track.bone).scale, |most, own| most.sup(own)),
+            );
+        }
+    }
+    pose
+}
+
 impl<'a> Source<'a> {
-    fn new(number: usize, own: &'a RigPart, rest: &BoneMatrices) -> Option<Self> {
+    fn new(number: usize, own: &'a RigPart, rest: &BoneMatrices, strained: &BoneMatrices) -> Option<Self> {
         let geometry = own.posed(rest).ok().filter(|geometry| !geometry.triangles().is_empty())?;
-        let pivot = |deformer: &Deformer, vertex: usize| {
-            let places = deformer.bones_of(vertex).map(|(bone, weight)| rest.to_model(bone).column(3).xyz() * weight);
-            places.sum::<Vector3<f32>>().into()
-        };
-        let vertices = 0..geometry.vertices().len();
-        let pivots = own.deformer.iter().flat_map(|own| vertices.clone().map(|vertex| pivot(own, vertex))).collect();
-        Some(Self { number, own, at_rest: Mesh::new(geometry, Mesh::from(&own.part).appearance), pivots })
+        let moved = own.posed(strained).ok()?;
+        let [size, moved_size] = [&geometry, &moved].map(|own| own.bounds().map_or(0.0, |own| own.half_size().norm()));
+        let vertices = moved.vertices().iter().filter(|_| own.deformer.is_some());
+        Some(Self {
+            number,
+            own,
+            at_rest: Mesh::new(geometry, Mesh::from(&own.part).appearance),
+            strained: vertices.map(|vertex| vertex.position).collect(),
+            grows: moved_size > 3.0 * size,
+        })
     }
 
     fn whole(&self) -> Option<LevelPart> {
@@ -134,11 +172,14 @@ impl<'a> Source<'a> {
 
     /// `None` if nothing of it is left. The error is a `share` of the model's `width`.
     fn simplified(&self, share: f32, width: f32) -> Option<LevelPart> {
+        if self.grows {
+            return self.whole();
+        }
         let appearance = &self.at_rest.appearance;
         let drops_texture =
             share > UNTEXTURED_ERROR && appearance.texture.is_some() && appearance.alpha_threshold == 0.0;
         let keeps_seams = appearance.texture.is_some() && !drops_texture;
-        let indices = simplified_indices(&self.at_rest, &self.pivots, keeps_seams, share * width, width)?;
+        let indices = simplified_indices(&self.at_rest, &self.strained, keeps_seams, share * width, width)?;
         self.of_indices(&indices, drops_texture)
     }
 

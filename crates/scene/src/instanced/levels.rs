@@ -25,8 +25,8 @@ pub(crate) const UNTEXTURED_ERROR: f32 = 1.0 / 64.0;
 const NORMAL_WEIGHT: f32 = 0.04;
 const COLOR_WEIGHT: f32 = 0.2;
 
-/// What a move of the point that a vertex turns about counts for, against a move of the vertex.
-const PIVOT_WEIGHT: f32 = 0.5;
+/// What a vertex's straying in another pose counts for, against its straying at rest.
+const POSE_WEIGHT: f32 = 0.7;
 
 /// Levels with a smaller error than this share of the width are seen closely, so their shading counts for more.
 const CLOSE_ERROR: f32 = 1.0 / 48.0;
@@ -164,10 +164,10 @@ fn simplified(mesh: &Mesh, error: f32, width: f32) -> Option<Mesh> {
     Some(Mesh::new(compacted(&mesh.geometry, &indices)?.0, mesh.appearance.clone()))
 }
 
-/// The corners of the triangles that are left, if any are. `pivots` are empty, or for each vertex what it turns about.
+/// The corners of the triangles that are left, if any are. `posed` is empty, or has the vertices in another pose.
 pub(crate) fn simplified_indices(
     mesh: &Mesh,
-    pivots: &[[f32; 3]],
+    posed: &[[f32; 3]],
     keeps_seams: bool,
     error: f32,
     width: f32,
@@ -177,14 +177,14 @@ pub(crate) fn simplified_indices(
     let extent = 2.0 * geometry.bounds()?.half_size().max() as f32;
     let positions: Vec<[f32; 3]> = vertices.iter().map(|vertex| vertex.position).collect();
     let attributes_of = |(at, vertex): (usize, &Vertex)| {
-        [vertex.normal, color_at(mesh, vertex).xyz().into(), pivots.get(at).copied().unwrap_or_default()]
+        [vertex.normal, color_at(mesh, vertex).xyz().into(), posed.get(at).copied().unwrap_or_default()]
     };
     let shading: Vec<[[f32; 3]; 3]> = vertices.iter().enumerate().map(attributes_of).collect();
     let closeness = (CLOSE_ERROR * width / error).max(1.0);
     // The library weighs attributes against the mesh's own extent.
-    let weights = [NORMAL_WEIGHT * closeness * width, COLOR_WEIGHT * closeness * width, PIVOT_WEIGHT]
+    let weights = [NORMAL_WEIGHT * closeness * width, COLOR_WEIGHT * closeness * width, POSE_WEIGHT]
         .map(|weight| [weight / extent.max(error); 3]);
-    let attribute_count = if pivots.is_empty() { 6 } else { 9 };
+    let attribute_count = if posed.is_empty() { 6 } else { 9 };
     // Crossing a seam would drag a texture over the triangle. Leaves are small, but together they are the crown.
     let options = SIMPLIFY_ERROR_ABSOLUTE
         | if keeps_seams { 0 } else { SIMPLIFY_PERMISSIVE }
