@@ -38,6 +38,7 @@ fn each_crate_keeps_to_its_job() {
     let rules: [(&[&str], &[&[&str]]); _] = [
         (
             &[
+                "upland-animation",
                 "upland-heightfield",
                 "upland-mesh",
                 "upland-model",
