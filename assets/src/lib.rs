@@ -31,4 +31,6 @@ art! {
     BOULDER = "boulder.glb",
     TUFT = "tuft.glb",
     FLOWERS = "flowers.glb",
+    HIKER = "hiker.glb",
+    DEER = "deer.glb",
 }

@@ -2,6 +2,7 @@
 
 mod canvas;
 mod classic;
+mod creatures;
 mod ground;
 mod leaves;
 mod mesh;
@@ -13,8 +14,8 @@ use std::path::Path;
 use anyhow::Result;
 use image::ImageEncoder;
 use rayon::prelude::*;
-use upland_formats::{write_atomically, write_glb, write_png};
-use upland_mesh::{Image, Model};
+use upland_formats::{write_atomically, write_glb, write_png, write_rigged_glb};
+use upland_mesh::{Image, Model, Rig};
 
 /// The built-in world's seed and samples a side.
 const SEED: u32 = 7;
@@ -29,6 +30,10 @@ type Recipe<T> = (&'static str, fn() -> T);
 pub(crate) fn make(folder: &Path) -> Result<()> {
     let art = folder.join("art");
     std::fs::create_dir_all(&art)?;
+    let rigs: [Recipe<Result<Rig>>; _] = [("hiker", creatures::hiker), ("deer", creatures::deer)];
+    rigs.par_iter().try_for_each(|(name, build)| {
+        write_atomically(art.join(name).with_extension("glb"), &[], |out| anyhow::Ok(write_rigged_glb(&build()?, out)?))
+    })?;
     let grounds: [Recipe<canvas::Canvas>; _] = [
         ("grass", ground::grass),
         ("heath", ground::heath),
