@@ -2,8 +2,11 @@
 
 // Elsewhere, drawing needs the main thread, which no test has.
 #[cfg(target_os = "linux")]
+mod animation;
+#[cfg(target_os = "linux")]
 mod appearance;
 mod autosave;
+mod characters;
 mod commands;
 #[cfg(target_os = "linux")]
 mod drivers;

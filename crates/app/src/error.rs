@@ -18,6 +18,8 @@ pub enum Error {
     #[error(transparent)]
     Scene(#[from] upland_scene::Error),
     #[error(transparent)]
+    Model(#[from] upland_mesh::Error),
+    #[error(transparent)]
     Sim(#[from] upland_sim::Error),
     #[error(transparent)]
     Physics(#[from] upland_physics::Error),

@@ -19,6 +19,8 @@
 mod app;
 mod bindings;
 mod button;
+mod characters;
+mod creatures;
 mod effects;
 mod error;
 #[cfg(feature = "gamepad")]
@@ -36,11 +38,13 @@ mod runner;
 mod signs;
 mod stage;
 mod studio;
+mod third_person;
 mod window;
 
 pub use app::{App, Game};
 pub use bindings::Bindings;
 pub use button::Button;
+pub use creatures::{built_in_deer, built_in_figure};
 pub use effects::{Automatic, Footing, built_in_sound};
 pub use error::Error;
 pub use interface::{Anchor, Interface, Panel};
@@ -52,9 +56,9 @@ pub use studio::{FrameReport, Studio, offscreen_renderer};
 pub use upland_audio as audio;
 pub use upland_particles as particles;
 pub use {
-    egui, nalgebra, upland_formats as formats, upland_heightfield as heightfield, upland_look as look,
-    upland_mesh as mesh, upland_nav as nav, upland_physics as physics, upland_render as render, upland_scene as scene,
-    upland_sim as sim, upland_structures as structures, upland_world as world,
+    egui, nalgebra, upland_animation as animation, upland_formats as formats, upland_heightfield as heightfield,
+    upland_look as look, upland_mesh as mesh, upland_nav as nav, upland_physics as physics, upland_render as render,
+    upland_scene as scene, upland_sim as sim, upland_structures as structures, upland_world as world,
 };
 
 /// What most games need.

@@ -9,9 +9,10 @@ use upland_sim::{Action, Input, Simulation, walker_settings};
 use upland_world::{Start, World};
 
 use crate::Error;
+use crate::third_person::Arm;
 
 /// Metres that the camera keeps from the ground, so that its near plane stays clear.
-const CLEARANCE: f64 = 0.25;
+pub(crate) const CLEARANCE: f64 = 0.25;
 
 /// Metres of a camera's arm whose ground is loaded in the background. Beyond, it is mostly in the air.
 const NEAR_ARM: f64 = 100.0;
@@ -68,7 +69,7 @@ impl Pose {
 pub enum CameraMode {
     /// At the player's eyes.
     FirstPerson,
-    /// Up to `distance` metres behind the player's head.
+    /// Up to `distance` metres behind the player's head, and clear of trunks, walls and fixtures.
     ThirdPerson { distance: f64 },
     /// Up to `distance` metres from `centre`, looking at it.
     Orbit { centre: Point3<f64>, distance: f64 },
@@ -92,6 +93,7 @@ impl CameraMode {
         input: &Input,
         blend: f64,
         seconds: f64,
+        arm: &mut Arm,
     ) -> Result<Point3<f64>, Error> {
         let (walker, terrain) = (sim.player().settings(), sim.terrain());
         let feet = sim
@@ -100,7 +102,7 @@ impl CameraMode {
         let (eyes, controls) = (feet + Vector3::y() * walker.eye_height(), input.controls());
         match self {
             Self::FirstPerson => Ok(eyes),
-            Self::ThirdPerson { distance } => behind(sim, eyes + Vector3::y() * 0.3, pose, distance),
+            Self::ThirdPerson { distance } => arm.position(sim, feet, pose, distance, seconds),
             Self::Orbit { centre, distance } => behind(sim, above(terrain, centre, 2.0 * CLEARANCE)?, pose, distance),
             Self::Follow => {
                 let way =
@@ -124,7 +126,7 @@ impl CameraMode {
 }
 
 /// If the true ground there is not, this asks for it.
-fn is_loaded(terrain: &Terrain, at: Point3<f64>) -> bool {
+pub(crate) fn is_loaded(terrain: &Terrain, at: Point3<f64>) -> bool {
     let [x, z] = terrain.layout().clamp(at.x, at.z);
     terrain.poll_ground_at(x, z).is_ready()
 }
@@ -145,17 +147,20 @@ fn above(terrain: &Terrain, mut point: Point3<f64>, clearance: f64) -> Result<Po
     Ok(point)
 }
 
+/// Bodies and walkers come and go, and would only make it jump.
+pub(crate) fn blocks_camera(thing: Thing) -> bool {
+    matches!(thing, Thing::Ground | Thing::Fixture(_) | Thing::Obstacle)
+}
+
 /// As far back from `pivot` as a small ball can go.
-fn behind(sim: &Simulation, pivot: Point3<f64>, pose: Pose, distance: f64) -> Result<Point3<f64>, Error> {
+pub(crate) fn behind(sim: &Simulation, pivot: Point3<f64>, pose: Pose, distance: f64) -> Result<Point3<f64>, Error> {
     let ray = Ray::new(pivot, -pose.forward()).limited_to(if distance > 0.0 { distance.min(1e6) } else { 0.0 });
     if !(is_loaded(sim.terrain(), pivot) && is_loaded(sim.terrain(), ray.point_at(ray.length().min(NEAR_ARM)))) {
         return above(sim.terrain(), ray.point_at(ray.length()), CLEARANCE);
     }
     // The last stretch of a long arm is beyond the ball's range, and the ray covers it.
     let ray = sim.terrain().cast_ray(&ray)?.map_or(ray, |hit| ray.limited_to((hit.distance - CLEARANCE).max(0.0)));
-    let hit = sim.physics().cast_shape(&Shape::ball(CLEARANCE)?, UnitQuaternion::identity(), &ray, |thing| {
-        matches!(thing, Thing::Ground | Thing::Fixture(_))
-    })?;
+    let hit = sim.physics().cast_shape(&Shape::ball(CLEARANCE)?, UnitQuaternion::identity(), &ray, blocks_camera)?;
     Ok(ray.point_at(hit.map_or(ray.length(), |hit| hit.distance)))
 }
 
@@ -187,7 +192,7 @@ mod tests {
                 (pose.yaw, pose.pitch) = (f64::from(step) * 0.11, (f64::from(step) * 0.07).sin() * 1.5);
                 // Flying never waits for ground, so the test does.
                 sim.terrain().height_at(64.0, 64.0).unwrap();
-                pose.position = mode.position(pose, &sim, &input, 1.0, 0.02).unwrap();
+                pose.position = mode.position(pose, &sim, &input, 1.0, 0.02, &mut Arm::default()).unwrap();
                 let ground = sim.terrain().height_at(pose.position.x, pose.position.z).unwrap();
                 assert!(ground.is_none_or(|ground| pose.position.y > f64::from(ground) + 0.15), "{mode:?} at {pose:?}");
             }

@@ -15,7 +15,9 @@ use upland_world::World;
 use upland_world::settings;
 
 use crate::bindings::Held;
+use crate::characters::Characters;
 use crate::effects::{Automatic, Effects};
+use crate::third_person::Arm;
 use crate::{Bindings, Button, CameraMode, Error, FrameReport, Game, Pose, Studio};
 
 /// Radians a second of turning by keys, and radians for each count of the mouse.
@@ -55,6 +57,8 @@ pub struct Stage {
     pub(crate) held: Held,
     clock: Clock,
     ties: Vec<(NodeId, Thing)>,
+    pub(crate) characters: Characters,
+    arm: Arm,
     /// From 0 to 1 across and down the picture.
     pub(crate) cursor: [f64; 2],
     pub(crate) report: FrameReport,
@@ -92,6 +96,8 @@ impl Stage {
             held: Held::default(),
             clock,
             ties,
+            characters: Characters::default(),
+            arm: Arm::default(),
             cursor,
             report,
             frame_times,
@@ -241,7 +247,8 @@ impl Stage {
         }
         let mut pose = self.pose;
         if !self.is_waiting || self.mode == CameraMode::Fly {
-            pose.position = self.mode.position(pose, &self.sim, &self.inputs[1], self.clock.blend(), seconds)?;
+            pose.position =
+                self.mode.position(pose, &self.sim, &self.inputs[1], self.clock.blend(), seconds, &mut self.arm)?;
         }
         self.studio.set_pose(pose)?;
         self.pose = pose;
@@ -265,6 +272,10 @@ impl Stage {
     }
 
     fn move_nodes(&mut self, seconds: f64) -> Outcome {
+        if !self.is_paused {
+            self.studio.scene.set_time(self.studio.scene.time() + seconds);
+        }
+        self.move_characters(self.clock.blend())?;
         let (camera, scene) = (self.studio.camera(), &mut self.studio.scene);
         self.ties.retain(|&(id, thing)| match (self.sim.blended_pose(thing, self.clock.blend()), scene.node_mut(id)) {
             (Some(pose), Ok(node)) => {
@@ -278,9 +289,6 @@ impl Stage {
             }
         });
         scene.daylight.iter_mut().for_each(|daylight| daylight.seconds += seconds);
-        if !self.is_paused {
-            scene.set_time(scene.time() + seconds);
-        }
         Ok(scene.align(scene.root(), Some(camera))?)
     }
 
