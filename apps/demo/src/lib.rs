@@ -5,6 +5,7 @@ mod bench;
 mod edit;
 mod export;
 mod files;
+mod herd;
 mod info;
 mod options;
 mod progress;

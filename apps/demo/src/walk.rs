@@ -10,10 +10,11 @@ use upland_app::mesh::Vertex;
 use upland_app::prelude::*;
 use upland_app::sim::{Autosave, Deed};
 use upland_app::world::features::{BuiltInSound, Emitter, EmitterKind, Operation};
-use upland_app::world::settings::TreeShape;
-use upland_app::{Bindings, Chart, Mark, Signs, built_in_sound};
+use upland_app::world::settings::{Look, TreeShape};
+use upland_app::{Bindings, Chart, Mark, Signs, built_in_figure, built_in_sound};
 
 use crate::arguments::Walk;
+use crate::herd::Herd;
 use crate::info::spoken_place;
 use crate::options::{warn, wrong_call};
 use crate::{say, weather};
@@ -76,6 +77,8 @@ fn help(bindings: &Bindings) -> [(String, &'static str); 14] {
     ]
 }
 
+const JACKET: [u8; 3] = [232, 104, 38];
+
 /// Metres.
 const BALL_RADIUS: f64 = 0.25;
 const DIG_REACH: f64 = 300.0;
@@ -103,7 +106,7 @@ struct Demo {
     chart: Option<Chart>,
     /// With the revision of the world that they were gathered from.
     signs: Option<(u64, Signs)>,
-    figure: Option<NodeId>,
+    herd: Option<Herd>,
     colliders: Option<NodeId>,
     balls: VecDeque<BodyId>,
 }
@@ -146,6 +149,11 @@ impl Logic for Demo {
         }
         Ok(())
     }
+
+    fn update(&mut self, sim: &mut Simulation, input: &Input) -> Outcome {
+        sim.steer(input.controls());
+        self.herd.iter_mut().try_for_each(|herd| herd.update(sim))
+    }
 }
 
 impl Game for Demo {
@@ -155,13 +163,14 @@ impl Game for Demo {
             say(format_args!("{news}"));
             stage.notify(news);
         }
-        let walker = *stage.sim.player().settings();
-        let body = Mesh::new(
-            Geometry::capsule(walker.radius as f32, walker.height as f32),
-            Appearance::colored([0.85, 0.4, 0.15]),
-        );
-        let feet = stage.show(Thing::Walker(stage.sim.player_id()), Node::group())?;
-        self.figure = Some(stage.studio.scene.add(feet, Node::new(body).at([0.0, walker.height / 2.0, 0.0]))?);
+        stage.show_character(stage.sim.player_id(), &built_in_figure(JACKET)?)?;
+        self.world_changed(stage)
+    }
+
+    fn world_changed(&mut self, stage: &mut Stage) -> Outcome {
+        self.herd.take().into_iter().for_each(|old| old.remove(&mut stage.sim));
+        // The simpler looks show a map as it is.
+        self.herd = (stage.studio.style().look == Look::Rich).then(|| Herd::new(&stage.sim)).transpose()?;
         Ok(())
     }
 
@@ -180,10 +189,7 @@ impl Game for Demo {
         if let Err(error) = change_view(stage, &input).and_then(|()| self.act(stage, &input)) {
             stage.notify(error.to_string());
         }
-        let is_watched = matches!(stage.camera_mode(), CameraMode::ThirdPerson { .. });
-        self.figure
-            .iter()
-            .try_for_each(|&figure| stage.studio.scene.node_mut(figure).map(|node| node.visible = is_watched))?;
+        self.herd.iter().try_for_each(|herd| herd.show(stage))?;
         let shows_colliders = self.colliders.is_some() ^ input.was_pressed(COLLIDERS);
         self.colliders.take().map_or(Ok(()), |old| stage.studio.scene.remove(old))?;
         self.colliders = shows_colliders.then(|| add_colliders(stage)).transpose()?;
@@ -286,7 +292,7 @@ fn change_view(stage: &mut Stage, input: &Input) -> Outcome {
     if input.was_pressed(CAMERA) {
         let flying = format!("Flying: Space rises, {} sinks", stage.bindings.label(Action::SINK));
         let (mode, name) = match stage.camera_mode() {
-            CameraMode::FirstPerson => (CameraMode::ThirdPerson { distance: 5.0 }, "Looking on"),
+            CameraMode::FirstPerson => (CameraMode::ThirdPerson { distance: 4.0 }, "Looking on"),
             CameraMode::ThirdPerson { .. } => (CameraMode::Follow, "Following the ground"),
             CameraMode::Follow => (CameraMode::Fly, flying.as_str()),
             _ => (CameraMode::FirstPerson, "Walking"),

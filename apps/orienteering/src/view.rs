@@ -3,7 +3,7 @@
 use upland_app::mesh::Image;
 use upland_app::prelude::*;
 use upland_app::scene::{Blend, Texture};
-use upland_app::{Chart, Mark};
+use upland_app::{Chart, Mark, built_in_figure};
 
 use crate::course::distance;
 use crate::race::{Phase, Race};
@@ -28,16 +28,18 @@ impl Orienteering {
     }
 
     fn line_up(&mut self, stage: &mut Stage) -> Outcome {
-        let mut ghostly = Appearance::colored([1.0; 3]).unlit();
-        (ghostly.blend, ghostly.color[3]) = (Blend::Alpha, 0.35);
-        let rival = (self.race.rival.walker, Appearance::colored(RIVAL_COLOR.map(|part| f32::from(part) / 255.0)));
-        for (walker, appearance) in [rival].into_iter().chain(self.race.ghost.map(|ghost| (ghost, ghostly))) {
-            let feet = stage.show(Thing::Walker(walker), Node::group())?;
-            for (shape, height) in [(Geometry::capsule(0.24, 1.45), 0.73), (Geometry::ball(0.16), 1.62)] {
-                stage.studio.scene.add(feet, Node::new(Mesh::new(shape, appearance.clone())).at([0.0, height, 0.0]))?;
+        let heading = bearing(self.race.course.start, self.race.course.flags[0]);
+        let figure = built_in_figure(RIVAL_COLOR)?;
+        stage.show_character(self.race.rival.walker, &figure)?;
+        stage.character_mut(self.race.rival.walker).into_iter().for_each(|rival| rival.set_heading(heading));
+        if let Some(ghost) = self.race.ghost {
+            let node = stage.show_character(ghost, &built_in_figure([255; 3])?)?;
+            for appearance in stage.studio.scene.animated_mut(node)?.appearances_mut() {
+                appearance.blend = Blend::Alpha;
+                appearance.color[3] = 0.35;
             }
         }
-        stage.look(bearing(self.race.course.start, self.race.course.flags[0]), 0.0);
+        stage.look(heading, 0.0);
         self.flags_announced = 0;
         Ok(())
     }
