@@ -131,6 +131,7 @@ fn fly(studio: &mut Studio, poses: &[Pose], speed: f64, progress: &Progress) -> 
                 - std::f64::consts::PI;
             let (position, pitch) =
                 (leg[0].position.lerp(&leg[1].position, share), leg[0].pitch + (leg[1].pitch - leg[0].pitch) * share);
+            studio.scene.set_time(began.elapsed().as_secs_f64());
             frames.push(timed(studio, Pose::new(position, leg[0].yaw + turn * share, pitch), Loading::Stream)?);
             let done = (start + share * length) / total;
             memories.extend((done * 10.0 >= memories.len() as f64 + 0.5).then(|| memory("VmRSS:").map(f64::round)));

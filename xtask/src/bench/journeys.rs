@@ -20,7 +20,7 @@ const ROUNDS: usize = 3;
 const PROPS: i64 = 10_000;
 
 /// Eastwards across the middle of a map, looking from side to side.
-struct Journey {
+pub(super) struct Journey {
     name: &'static str,
     world: PathBuf,
     /// Metres a second.
@@ -29,11 +29,17 @@ struct Journey {
     height: f64,
     /// Degrees.
     pitch: f64,
+    seconds: f64,
 }
 
 impl Journey {
     fn on_foot(name: &'static str, world: PathBuf) -> Self {
-        Self { name, world, speed: 8.0, height: 1.8, pitch: 0.0 }
+        Self { name, world, speed: 8.0, height: 1.8, pitch: 0.0, seconds: SECONDS }
+    }
+
+    /// A few steps, looking round.
+    pub(super) fn stroll(name: &'static str, world: PathBuf) -> Self {
+        Self { speed: 1.0, seconds: 5.0, ..Self::on_foot(name, world) }
     }
 
     fn write_path(&self, path: &Path) -> Result<()> {
@@ -41,7 +47,7 @@ impl Journey {
         let [width, depth] = world.terrain().layout().extent();
         let mut poses = String::new();
         for share in (0..=80).map(|step| f64::from(step) / 80.0) {
-            let x = width * 0.4 + share * self.speed * SECONDS;
+            let x = width * 0.4 + share * self.speed * self.seconds;
             let z = depth * 0.55;
             let y = f64::from(world.terrain().height_at(x, z)?.unwrap_or(0.0)) + self.height;
             writeln!(poses, "{x},{y},{z},{},{}", -90.0 + 50.0 * (share * 12.0).sin(), self.pitch)?;
@@ -56,8 +62,15 @@ pub(super) fn run(bench: &Bench) -> Result<()> {
     output(packing.args(["--cell-size", "30", "--height-range", "300,3300", "--refine", "16", "-o"]).arg(&survey))?;
     let journeys = [
         Journey::on_foot("Running on the island", root().join("assets")),
-        Journey { name: "Driving over a refined survey", world: survey.clone(), speed: 25.0, height: 2.5, pitch: 0.0 },
-        Journey { name: "Flying over it", world: survey, speed: 100.0, height: 150.0, pitch: -15.0 },
+        Journey {
+            name: "Driving over a refined survey",
+            world: survey.clone(),
+            speed: 25.0,
+            height: 2.5,
+            pitch: 0.0,
+            seconds: SECONDS,
+        },
+        Journey { name: "Flying over it", world: survey, speed: 100.0, height: 150.0, pitch: -15.0, seconds: SECONDS },
     ];
     let irrlicht = Irrlicht::in_wood(bench)?;
     let mut theirs = Vec::new();
@@ -89,8 +102,14 @@ pub(super) fn props(bench: &Bench) -> Result<()> {
         )?;
     }
     std::fs::write(&town, text)?;
-    let in_the_air =
-        |name, world: &PathBuf| Journey { name, world: world.clone(), speed: 25.0, height: 100.0, pitch: -15.0 };
+    let in_the_air = |name, world: &PathBuf| Journey {
+        name,
+        world: world.clone(),
+        speed: 25.0,
+        height: 100.0,
+        pitch: -15.0,
+        seconds: SECONDS,
+    };
     let journeys = [
         Journey::on_foot("On foot, bare", bare.clone()),
         Journey::on_foot("On foot, with props", town.clone()),
@@ -107,7 +126,11 @@ pub(super) fn props(bench: &Bench) -> Result<()> {
 }
 
 /// Prints each journey's figures, and returns its median frame. `between` is called after each.
-fn measure(bench: &Bench, journeys: &[Journey], mut between: impl FnMut() -> Result<()>) -> Result<Vec<f64>> {
+pub(super) fn measure(
+    bench: &Bench,
+    journeys: &[Journey],
+    mut between: impl FnMut() -> Result<()>,
+) -> Result<Vec<f64>> {
     let path = bench.folder.join("journey.csv");
     let mut frames = Vec::new();
     println!("{:32}{:>8}{:>14}{:>10}{:>8}", "", "ms", "p99 / median", "complete", "MiB");

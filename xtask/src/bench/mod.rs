@@ -1,5 +1,6 @@
 //! Every figure in docs/performance.md, each beside its peer in one run.
 
+mod animation;
 mod crates;
 mod editing;
 mod frames;
@@ -24,6 +25,8 @@ pub(crate) enum Suite {
     Journeys,
     /// The same frames with and without 10,000 houses
     Props,
+    /// Posing beside ozz-animation-rs, and the same frames with and without 200 animals
+    Animation,
     /// Frames, load time and memory in the plain look, beside Irrlicht
     Frames,
     /// The views of the built-in world in the rich look, beside Irrlicht
@@ -53,6 +56,7 @@ pub(crate) fn run(suites: &[Suite]) -> Result<()> {
         match suite {
             Suite::Journeys => journeys::run(&bench)?,
             Suite::Props => journeys::props(&bench)?,
+            Suite::Animation => animation::run(&bench)?,
             Suite::Frames => frames::run(&bench)?,
             Suite::Gallery => frames::gallery(&bench)?,
             Suite::Crates => crates::run(&bench)?,
