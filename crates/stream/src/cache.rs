@@ -70,7 +70,8 @@ struct Shared<K, V, E> {
 /// A shared cache. Clones are handles to the same values.
 ///
 /// The least recently used values are dropped once the budget is passed, except those that a
-/// caller still holds: dropping them would free nothing. A loader may wait on this cache or
+/// caller still holds: dropping them would free nothing. However many are held, a quarter of the budget
+/// is left for the rest, or each would be loaded again at every use. A loader may wait on this cache or
 /// another, so long as no value needs itself.
 pub struct Cache<K, V, E>(Arc<Shared<K, V, E>>);
 
@@ -242,26 +243,26 @@ impl<K: Copy + Eq + Hash, V: Footprint, E: Clone> State<K, V, E> {
         if self.bytes <= self.budget {
             return;
         }
-        let mut spare: Vec<(u64, K)> = (self.entries.iter())
+        let mut spare: Vec<(u64, K, usize)> = (self.entries.iter())
             .filter_map(|(key, entry)| match entry {
                 Entry::Ready { value, used, unclaimed }
                     if Arc::strong_count(value) == 1 && unclaimed.is_none_or(Interest::has_lapsed) =>
                 {
-                    Some((*used, *key))
+                    Some((*used, *key, value.bytes()))
                 }
                 _ => None,
             })
             .collect();
-        spare.sort_unstable_by_key(|(used, _)| *used);
+        spare.sort_unstable_by_key(|(used, ..)| *used);
+        let held = self.bytes - spare.iter().map(|(.., bytes)| bytes).sum::<usize>();
         // Going a little under spares the next few loads this search.
-        let target = self.budget - self.budget / 16;
-        for (_, key) in spare {
+        let target = (self.budget - self.budget / 16).max(held + self.budget / 4);
+        for (_, key, bytes) in spare {
             if self.bytes <= target {
                 break;
             }
-            if let Some(Entry::Ready { value, .. }) = self.entries.remove(&key) {
-                self.bytes -= value.bytes();
-            }
+            self.entries.remove(&key);
+            self.bytes -= bytes;
         }
     }
 }
@@ -317,6 +318,14 @@ mod tests {
         assert_eq!(cache.get(0, || Err("dropped")), held);
         assert!(cache.get(19, || Err("dropped")).is_ok());
         assert_eq!(cache.get(1, || Err("dropped")), Err("dropped"));
+    }
+
+    #[test]
+    fn held_values_do_not_crowd_out_all_others() {
+        let cache = Blocks::new(100);
+        let _held = cache.get(0, || block(150));
+        (1..10).for_each(|key| drop(cache.get(key, || block(10))));
+        assert_eq!([cache.peek(8), cache.peek(5)], [block(10).ok(), None]);
     }
 
     #[test]
