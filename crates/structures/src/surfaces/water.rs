@@ -49,7 +49,8 @@ pub(crate) fn add_ribbon(sheet: &mut Sheet<WaterVertex>, river: &Stretch, finest
         let kept = if segments[0] { stations::telling(run, finest) } else { Vec::new() };
         for (number, at) in kept.into_iter().enumerate() {
             let direction = DVec2::from(run[at].direction);
-            let flow = direction * river.speed(first + at.min(segments.len() - 1));
+            // The mean across it.
+            let flow = direction * 0.6 * river.speed(first + at.min(segments.len() - 1));
             let left = sheet.vertices.len() as u32;
             sheet.vertices.extend([-1.0f64, 0.0, 1.0].map(|side| {
                 let point = DVec2::from(run[at].position) + direction.perp() * side * river.width() / 2.0;
