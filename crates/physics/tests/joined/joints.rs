@@ -137,7 +137,7 @@ fn a_chain_across_sites_swings_with_a_load_and_does_not_come_apart() {
         let lifted = physics.bodies().map(|(_, body)| body.mass() * (body.position().y - 14.0));
         assert!(lifted.sum::<f64>() < 0.0, "it gains no energy");
     }
-    assert!(widest < 0.02, "{widest}");
+    assert!(widest < 0.005, "{widest}");
     assert_near(lowest, 3.75, 0.2);
 }
 
