@@ -116,6 +116,8 @@ fn busy_game() -> Outcome<(Simulation, State)> {
     physics.add_body(Body::new(Shape::ball(0.4)?, Point3::new(100.0, 99.0, 80.0)).moving([3.0, 0.0, 1.0].into()))?;
     physics.add_body(Body::new(Shape::capsule(0.2, 1.0)?, Point3::new(100.0, 130.0, 100.0)))?;
     physics.add_body(block([1.0; 3], [180.0, 95.5, 160.0]))?;
+    let car = physics.add_vehicle([130.0, 120.0], 0.0, VehicleSettings::default())?;
+    physics.vehicle_mut(car)?.controls = VehicleControls::new(0.15, 0.6);
     physics.remove(Thing::Body(gone))?;
     (0..60).try_for_each(|_| sim.tick())?;
     Ok((sim, State { name: "Åsa \"1\"\n".into(), best_time: f64::INFINITY, loads, rider, gate, road, gone }))
@@ -176,7 +178,7 @@ fn a_loaded_game_goes_on_as_the_unsaved_one_would() -> Outcome {
         found.0.iter().zip(&expected.0).for_each(|(found, expected)| assert_eq!(found, expected));
         let strays = found.1.iter().zip(&expected.1).map(|(a, b)| (a.translation.vector - b.translation.vector).norm());
         let strays: Vec<f64> = strays.collect();
-        assert!(strays.len() == 9 && strays.iter().all(|&metres| metres < 0.001), "{strays:?}");
+        assert!(strays.len() == 10 && strays.iter().all(|&metres| metres < 0.001), "{strays:?}");
 
         // This one has moved on, and has been changed, since it was saved.
         saved.perform(Deed::Dig { centre: [100.0, 60.0], radius: 9.0, depth: 3.0 })?;
@@ -185,6 +187,58 @@ fn a_loaded_game_goes_on_as_the_unsaved_one_would() -> Outcome {
         saved.load::<State>(&path)?;
         assert!(future(&mut saved, 300)? == found, "every load is the same");
         assert!(landscape(&saved)? == landscape(&loaded)?);
+    }
+    Ok(())
+}
+
+/// The player at the wheel of a car in a bend. With a trailer, a walker rides on that.
+fn driving_game(has_trailer: bool) -> Outcome<(Simulation, BodyId)> {
+    let mut sim = Simulation::new(world_of("[terrain]\nheightmap = 'ground.r32'", 100.0)?)?;
+    let player = sim.player_id();
+    let physics = sim.physics_mut();
+    let car = physics.add_vehicle([60.0, 200.0], 0.0, VehicleSettings::default())?;
+    physics.get_in(player, car)?;
+    if has_trailer {
+        let mut trailer = VehicleSettings::default();
+        trailer.engine = None;
+        trailer.mass = 500.0;
+        trailer.wheels = [-0.78, 0.78].map(|x| WheelSettings::rear([x, 0.33, 0.4], 0.33)).into();
+        let trailer = physics.add_vehicle([60.0, 205.0], 0.0, trailer)?;
+        let hitch = physics.body(car)?.pose * Point3::new(0.0, 0.45, 2.3);
+        physics.add_joint(trailer, Some(car), Joint::ball(hitch))?;
+        let roof = physics.body(trailer)?.pose * Point3::new(0.0, 1.45, 0.5);
+        let rider = physics.add_walker([roof.x, roof.z], WalkerSettings::default())?;
+        physics.walker_mut(rider)?.teleport(roof)?;
+        (0..20).try_for_each(|_| sim.tick())?;
+    }
+    sim.drive(VehicleControls::new(0.3, 0.15));
+    (0..180).try_for_each(|_| sim.tick())?;
+    Ok((sim, car))
+}
+
+#[test]
+fn a_car_drives_on_exactly_and_one_with_a_trailer_and_a_rider_closely() -> Outcome {
+    let (_folder, path) = scratch()?;
+    for (has_trailer, tolerance) in [(false, 0.0), (true, 0.001)] {
+        let (mut saved, car) = driving_game(has_trailer)?;
+        saved.save(&path, &())?;
+        let mut loaded = Simulation::new(world_of("[terrain]\nheightmap = 'ground.r32'", 100.0)?)?;
+        loaded.load::<()>(&path)?;
+        (0..300).try_for_each(|_| saved.tick().and(loaded.tick()))?;
+        assert!(loaded.player_vehicle() == Some(car) && loaded.physics().vehicle(car)?.speed() > 5.0);
+        for (id, body) in saved.physics().bodies() {
+            let stray = (loaded.physics().body(id)?.position() - body.position()).norm();
+            assert!(stray <= tolerance, "{stray}");
+        }
+        let riders = |sim: &Simulation| sim.physics().walkers().filter_map(|(_, walker)| walker.standing_on()).count();
+        assert_eq!(riders(&loaded), usize::from(has_trailer));
+
+        // A reset takes the trailer along.
+        let physics = loaded.physics_mut();
+        physics.place_vehicle(car, Point3::new(200.0, 0.0, 30.0), 2.0)?;
+        (0..120).try_for_each(|_| physics.step(1.0 / 60.0))?;
+        assert!((physics.body(car)?.position().xz() - nalgebra::Point2::new(200.0, 30.0)).norm() < 0.5);
+        assert!(physics.bodies().all(|(_, body)| body.position().x > 190.0 && body.velocity.norm() < 0.1));
     }
     Ok(())
 }
@@ -341,6 +395,7 @@ fn a_game_saved_in_format_1_still_loads() -> Outcome {
     assert_eq!(sim.terrain().height_at(60.0, 130.0)?.map(|height| (height * 100.0).round()), Some(10030.0));
     (0..120).try_for_each(|_| sim.tick())?;
     let physics = sim.physics();
+    assert_eq!(physics.vehicles().filter(|(_, car)| car.speed() > 1.0).count(), 1);
     assert!((physics.joint_position(state.gate)? - 0.9).abs() < 0.03);
     assert!((physics.walker(state.rider)?.position().y - 103.8).abs() < 0.001);
     assert!(state.loads.keys().all(|&id| physics.body(id).is_ok_and(|body| body.velocity.norm() < 0.01)));

@@ -1,7 +1,7 @@
 //! Standing a vehicle on the ground.
 
 use glam::{DMat3, DQuat, DVec3};
-use nalgebra::{Point3, Vector3};
+use nalgebra::Point3;
 
 use super::VehicleState;
 use super::frame::{Frame, from_vector};
@@ -36,7 +36,7 @@ impl Physics {
     }
 
     /// Parks a vehicle afresh, facing `yaw` radians left of north. It stands on the highest ground, bridge or fixture
-    /// that is no more than 1 m above `position`, and from under the ground it comes up.
+    /// that is no more than 1 m above `position`, and from under the ground it comes up. A trailer comes along.
     ///
     /// # Errors
     ///
@@ -44,11 +44,7 @@ impl Physics {
     pub fn place_vehicle(&mut self, id: BodyId, position: Point3<f64>, yaw: f64) -> Result<(), Error> {
         require_finite("a position", &position.coords)?;
         let frame = self.standing_frame(self.vehicle(id)?, from_vector(position.coords), yaw)?;
-        self.change_body(id, |body| {
-            body.pose = frame.pose();
-            body.velocity = Vector3::zeros();
-            body.spin = Vector3::zeros();
-        })?;
+        self.teleport_body(id, frame.pose())?;
         self.bodies[id].is_below = false;
         let vehicle = self.vehicle_mut(id)?;
         vehicle.state = VehicleState::at_rest(&vehicle.settings);

@@ -52,7 +52,7 @@ impl Walker {
 
     /// Whether a body stops and bears it. Any other is shoved aside, and has no effect on the walker.
     pub(super) fn finds_solid(&self, id: BodyId, tracked: &Tracked) -> bool {
-        if !tracked.is_loose() || tracked.mass > self.settings.shoving_limit {
+        if !tracked.is_loose() || tracked.vehicle.is_some() || tracked.mass > self.settings.shoving_limit {
             return true;
         }
         let top = || {
