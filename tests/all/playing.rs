@@ -126,6 +126,16 @@ fn a_node_follows_its_body_and_goes_with_it() -> Outcome {
     (0..120).try_for_each(|_| stage.advance(&mut Idle, 0.025))?;
     assert!((stage.studio.scene.node(node)?.transform.translation.y - 2.0).abs() < 0.01);
     assert_eq!(stage.pick()?.map(|hit| hit.thing), Some(ball));
+
+    let save = tempfile::NamedTempFile::new()?;
+    let feet = stage.show(Thing::Walker(stage.sim.player_id()), Node::group())?;
+    let yaw = stage.pose().yaw;
+    stage.sim.save(&save, &ball)?;
+    stage.look(yaw + 1.0, 0.0);
+    assert_eq!((stage.load(&save)?, stage.pose().yaw), (ball, yaw));
+    assert!(stage.studio.scene.node(node).is_err() && stage.studio.scene.node(feet).is_ok());
+
+    let node = stage.show(ball, Node::group())?;
     stage.sim.physics_mut().remove(ball)?;
     stage.advance(&mut Idle, 0.025)?;
     assert!(stage.studio.scene.node(node).is_err());

@@ -180,6 +180,28 @@ impl Stage {
         Ok(())
     }
 
+    /// [Loads a saved game](Simulation::load), and turns the camera to the player's heading. Drawing goes on while
+    /// the ground there loads.
+    ///
+    /// Ids now mean what they did in that game, so the nodes that [follow](Self::show) anything but the player are
+    /// removed. Show the things of the returned state again.
+    pub fn load<T: serde::de::DeserializeOwned>(&mut self, path: impl AsRef<std::path::Path>) -> Result<T, Error> {
+        let old_player = Thing::Walker(self.sim.player_id());
+        let state = self.sim.load(path)?;
+        for (node, thing) in std::mem::take(&mut self.ties) {
+            match thing == old_player {
+                true => self.ties.push((node, Thing::Walker(self.sim.player_id()))),
+                // The game may have removed it already.
+                false => _ = self.studio.scene.remove(node),
+            }
+        }
+        let player = self.sim.player();
+        self.pose.position = player.position() + nalgebra::Vector3::y() * player.settings().eye_height();
+        self.look(player.controls.yaw, self.pose.pitch);
+        self.is_waiting = true;
+        Ok(state)
+    }
+
     /// Adds a node that follows a walker's feet or a body, and is removed with it.
     pub fn show(&mut self, thing: Thing, node: impl Into<Node>) -> Result<NodeId, Error> {
         let id = self.add(node)?;
