@@ -6,6 +6,8 @@ use std::sync::Arc;
 use upland_app::world::features::{Feature, FeatureId};
 use upland_app::world::{Settings, Strokes};
 
+use super::reopening::SetAside;
+
 /// Bytes of history that are kept, and steps. The oldest go first, but never the last.
 const MAX_BYTES: usize = 256 << 20;
 const MAX_STEPS: usize = 10_000;
@@ -29,11 +31,20 @@ impl State {
     }
 }
 
+#[derive(Clone, Debug)]
+pub(super) enum Record {
+    Change {
+        before: State,
+        after: State,
+    },
+    /// The world on the other side of the step.
+    Reopening(SetAside),
+}
+
 #[derive(Debug)]
-pub(super) struct Step {
+struct Step {
     label: String,
-    pub(super) before: State,
-    pub(super) after: State,
+    record: Record,
     /// Names the state after it.
     serial: u64,
     bytes: usize,
@@ -77,24 +88,32 @@ impl History {
 
     /// The same whenever the same steps are in force.
     pub(super) fn serial(&self) -> u64 {
-        self.last_done().map_or(self.first_serial, |step| step.serial)
+        self.done.checked_sub(1).map_or(self.first_serial, |last| self.steps[last].serial)
     }
 
-    pub(super) fn last_done(&self) -> Option<&Step> {
-        self.steps.get(self.done.checked_sub(1)?)
-    }
-
-    pub(super) fn first_undone(&self) -> Option<&Step> {
-        self.steps.get(self.done)
+    pub(super) fn record_mut(&mut self, step: usize) -> Option<&mut Record> {
+        self.steps.get_mut(step).map(|step| &mut step.record)
     }
 
     pub(super) fn set_done(&mut self, done: usize) {
         self.done = done;
     }
 
-    /// Has every state name the heightmap and the maps that have moved by their new names.
+    /// Has every state name the heightmap and the maps that have moved by their new names. A world that was set
+    /// aside still names the old folder, so the steps that lead to one are forgotten.
     pub(super) fn rename_files(&mut self, from: &Settings, to: &Settings) {
-        for state in self.steps.iter_mut().flat_map(|step| [&mut step.before, &mut step.after]) {
+        let is_reopening = |step: &Step| matches!(step.record, Record::Reopening(_));
+        if let Some(ahead) = self.steps.range(self.done..).position(is_reopening) {
+            self.forget_from(self.done + ahead);
+        }
+        while self.steps.iter().any(is_reopening) {
+            self.forget_oldest();
+        }
+        let states = self.steps.iter_mut().filter_map(|step| match &mut step.record {
+            Record::Change { before, after } => Some([before, after]),
+            Record::Reopening(_) => None,
+        });
+        for state in states.flatten() {
             let settings = Arc::make_mut(&mut state.settings);
             settings.maps.clone_from(&to.maps);
             if settings.terrain.heightmap == from.terrain.heightmap {
@@ -104,18 +123,36 @@ impl History {
     }
 
     pub(super) fn push(&mut self, label: String, before: State, after: State) {
-        self.bytes -= self.steps.drain(self.done..).map(|step| step.bytes).sum::<usize>();
         let bytes = before.bytes_apart_from(&after).max(after.bytes_apart_from(&before));
+        self.add(label, Record::Change { before, after }, bytes);
+    }
+
+    pub(super) fn push_reopening(&mut self, label: String, old: SetAside) {
+        let bytes = old.bytes();
+        self.add(label, Record::Reopening(old), bytes);
+    }
+
+    fn add(&mut self, label: String, record: Record, bytes: usize) {
+        self.forget_from(self.done);
         self.last_serial += 1;
         self.bytes += bytes;
-        self.steps.push_back(Step { label, before, after, serial: self.last_serial, bytes });
-        while (self.bytes > self.budget || self.steps.len() > MAX_STEPS)
-            && self.steps.len() > 1
-            && let Some(oldest) = self.steps.pop_front()
-        {
+        self.steps.push_back(Step { label, record, serial: self.last_serial, bytes });
+        self.done = self.steps.len();
+        while (self.bytes > self.budget || self.steps.len() > MAX_STEPS) && self.steps.len() > 1 {
+            self.forget_oldest();
+        }
+    }
+
+    fn forget_from(&mut self, first: usize) {
+        self.bytes -= self.steps.drain(first..).map(|step| step.bytes).sum::<usize>();
+    }
+
+    /// It must be in force.
+    fn forget_oldest(&mut self) {
+        if let Some(oldest) = self.steps.pop_front() {
             self.bytes -= oldest.bytes;
             self.first_serial = oldest.serial;
+            self.done -= 1;
         }
-        self.done = self.steps.len();
     }
 }

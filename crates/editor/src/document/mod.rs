@@ -1,12 +1,13 @@
 //! A world that is being edited. Knows no window.
 //!
 //! `history` is undo and redo, `opening` and `drafts` find a world's text, `rewrite` works changes into that text,
-//! `saving` and `recovery` write it, and `watcher` notices when another program does.
+//! `saving` and `recovery` write it, `watcher` notices when another program does, and `reopening` reads it again.
 
 pub(crate) mod drafts;
 mod history;
 mod opening;
 mod recovery;
+mod reopening;
 mod rewrite;
 pub(crate) mod saving;
 pub(crate) mod tables;
@@ -24,7 +25,7 @@ use upland_app::world::{Channel, Overrides, Settings, Strokes, World};
 use crate::Error;
 pub use drafts::{Drafts, Preset};
 pub use history::History;
-use history::State;
+use history::{Record, State};
 use recovery::Recovery;
 use rewrite::{Original, Snapshot};
 
@@ -142,7 +143,8 @@ impl Document {
         Ok(())
     }
 
-    /// Changes anything but features, maps and strokes, which stay. Paint follows a layer or foliage that gets a new name.
+    /// Changes anything but features, [maps](Self::set_maps) and strokes, which stay. Paint follows a layer or foliage
+    /// that gets a new name.
     ///
     /// # Errors
     ///
@@ -207,14 +209,12 @@ impl Document {
         if self.before.as_ref().is_some_and(|before| self.differs_from(before)) {
             return self.cancel().map(|()| true);
         }
-        let Some(before) = self.history.last_done().map(|step| step.before.clone()) else { return Ok(false) };
-        self.go(&before, self.history.done() - 1)
+        self.history.done().checked_sub(1).map_or(Ok(false), |done| self.go(done))
     }
 
     /// Makes the last undone step again. Returns false if there is none.
     pub fn redo(&mut self) -> Result<bool, Error> {
-        let Some(after) = self.history.first_undone().map(|step| step.after.clone()) else { return Ok(false) };
-        self.go(&after, self.history.done() + 1)
+        self.go(self.history.done() + 1)
     }
 
     /// Reads the files that the world names again, and keeps all work.
@@ -222,9 +222,20 @@ impl Document {
         self.rebuild(Settings::clone(&self.settings), &self.world.strokes(), &self.world.features())
     }
 
-    fn go(&mut self, state: &State, done: usize) -> Result<bool, Error> {
+    /// Crosses one step, either way, so that `done` are in force.
+    fn go(&mut self, done: usize) -> Result<bool, Error> {
+        let step = done.min(self.history.done());
+        let Some(record) = self.history.record_mut(step).cloned() else { return Ok(false) };
         self.cancel()?;
-        self.restore(state)?;
+        match record {
+            Record::Change { before, after } => self.restore(if done == step { &before } else { &after })?,
+            Record::Reopening(other) => {
+                let left = self.exchange(other);
+                if let Some(record) = self.history.record_mut(step) {
+                    *record = Record::Reopening(left);
+                }
+            }
+        }
         self.history.set_done(done);
         self.keep();
         Ok(true)

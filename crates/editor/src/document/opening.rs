@@ -90,27 +90,6 @@ impl Document {
         self.keep();
     }
 
-    /// Takes the world as it is on disk. Unsaved work and the history are dropped.
-    ///
-    /// # Errors
-    ///
-    /// Those of [`World::open`]. Nothing then changes.
-    pub fn revert(&mut self) -> Result<(), Error> {
-        let text = read_file(&self.path)?;
-        let world = open_text(&self.path, &text, &self.overrides)?;
-        self.original = Arc::new(Original::new(&text, &world)?);
-        self.settings = Arc::new(without_features(world.settings()));
-        self.world = world;
-        self.generation += 1;
-        self.history = History::new();
-        self.before = None;
-        self.saved = Some(0);
-        self.on_disk = crc32fast::hash(&text);
-        self.was_recovered = false;
-        self.recovery.clear();
-        Ok(())
-    }
-
     /// Gives up any unsaved work, so that no later editor recovers it. A draft goes altogether. Call it last of all.
     pub fn discard(&mut self) {
         self.recovery.clear();
@@ -122,7 +101,7 @@ impl Document {
 }
 
 /// A map that `overrides` add is left out if a save has listed it since.
-fn open_text(path: &Path, text: &[u8], overrides: &Overrides) -> Result<World, upland_app::world::Error> {
+pub(super) fn open_text(path: &Path, text: &[u8], overrides: &Overrides) -> Result<World, upland_app::world::Error> {
     let mut overrides = overrides.clone();
     if !overrides.maps.is_empty()
         && let Ok(written) = Settings::from_toml(text)

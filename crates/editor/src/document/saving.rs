@@ -165,12 +165,13 @@ impl Document {
     fn copy_files(&self, target: &Path) -> Result<Settings, Error> {
         let mut settings = Settings::clone(&self.settings);
         let heightmap = self.folder().join(&settings.terrain.heightmap);
-        let is_outside =
-            Path::new(&settings.terrain.heightmap).is_absolute() || settings.terrain.heightmap.contains("..");
-        let takes_heightmap = is_outside && (self.is_draft || !Path::new(&settings.terrain.heightmap).is_absolute());
+        let is_outside = |name: &str| Path::new(name).is_absolute() || name.contains("..");
+        let takes_heightmap = is_outside(&settings.terrain.heightmap)
+            && (self.is_draft || !Path::new(&settings.terrain.heightmap).is_absolute());
         if takes_heightmap {
             settings.terrain.heightmap = name_of(heightmap.file_name().unwrap_or_default().as_ref());
-            for map in &mut settings.maps {
+            // Those that were copied into its own folder keep their names.
+            for map in settings.maps.iter_mut().filter(|map| is_outside(&map.file)) {
                 let path = self.folder().join(&map.file);
                 map.file = path.strip_prefix(heightmap.with_file_name("")).map_or(map.file.clone(), name_of);
             }
@@ -194,6 +195,11 @@ impl Document {
 
 pub(crate) fn is_model(path: &Path) -> bool {
     path.extension().is_some_and(|extension| ["glb", "gltf"].iter().any(|known| extension.eq_ignore_ascii_case(known)))
+}
+
+pub(crate) fn is_map(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    [".pbf", ".osm", ".osm.gz", ".geojson", ".json", ".gpx"].iter().any(|ending| name.ends_with(ending))
 }
 
 fn write_new(path: &Path, bytes: &[u8]) -> Result<(), Error> {

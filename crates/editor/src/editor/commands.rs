@@ -161,7 +161,10 @@ impl Editor {
             Command::Open => self.browse(Purpose::Open),
             Command::Save => self.save(None, stage),
             Command::SaveAs => self.browse(Purpose::SaveAs(None)),
-            Command::Revert => self.leave(Sequel::Revert, stage),
+            Command::Revert => {
+                self.settle();
+                self.proceed(Sequel::Revert, stage);
+            }
             Command::Quit => self.leave(Sequel::Quit, stage),
             Command::Undo => self.bench.undo()?,
             Command::Redo => self.bench.redo()?,

@@ -1,21 +1,27 @@
 //! Saving, opening and quitting without losing work, and following changes made outside.
 
 use std::path::{Path, PathBuf};
+use std::sync::mpsc::{SendError, channel};
 
 use egui::Context;
 use nalgebra::Point3;
 use upland_app::Stage;
 use upland_app::world::Overrides;
+use upland_app::world::settings::MapSettings;
 
 use super::Editor;
-use crate::document::saving::is_model;
+use crate::document::saving::{is_map, is_model};
 use crate::document::watcher::{Changed, Watcher};
 use crate::tools::{Tool, Workbench};
 use crate::ui::Panels;
 use crate::ui::browser::Purpose;
 use crate::ui::dialogs::Dialog;
+use crate::ui::inspector::Section;
 use crate::view::Rig;
-use crate::{Document, Error, Preset, Stamp};
+use crate::{Document, Drafts, Error, Preset, Stamp};
+
+/// Where maps are copied to, in a world's folder.
+pub(crate) const MAPS_FOLDER: &str = "maps";
 
 /// What happens to the document once its work is saved or given up.
 #[derive(Clone, Debug)]
@@ -114,15 +120,50 @@ impl Editor {
                 self.is_discarding = true;
                 return stage.quit();
             }
-            Sequel::Revert => self.revert(),
+            Sequel::Revert => self.revert().map(|()| self.tell("Loaded world.toml. Undo brings back what you had.")),
             Sequel::Open(path) => {
-                Document::open(path, &Overrides::default(), &self.drafts).map(|next| self.switch_to(next))
+                let title = format!("Opening {}", path.file_name().unwrap_or_default().display());
+                return self.load(title, move |drafts| Document::open(path, &Overrides::default(), drafts));
             }
-            Sequel::Create(preset) => self.drafts.create(preset).map(|next| self.switch_to(next)),
+            Sequel::Create(preset) => return self.load("Making the world".into(), move |drafts| drafts.create(preset)),
         };
         if let Err(error) = outcome {
             self.dialog = Some(Dialog::Failure(error.to_string()));
         }
+    }
+
+    /// The old document stays until the new one is there.
+    fn load(&mut self, title: String, open: impl FnOnce(&Drafts) -> Result<Document, Error> + Send + 'static) {
+        let drafts = self.drafts.clone();
+        let (sender, opened) = channel();
+        std::thread::spawn(move || {
+            // If nobody waits for it any more, a draft with no work in it is only litter.
+            if let Err(SendError(Ok(mut document))) = sender.send(open(&drafts))
+                && !document.is_unsaved()
+            {
+                document.discard();
+            }
+        });
+        self.dialog = Some(Dialog::Loading { title, opened });
+    }
+
+    pub(crate) fn add_map(&mut self, path: &Path) -> Result<(), Error> {
+        self.settle();
+        let mut maps = self.document().settings().maps.clone();
+        let file = self.document().import(path, MAPS_FOLDER)?;
+        if maps.iter().all(|map| map.file != file) {
+            maps.push(MapSettings::of(file));
+            self.set_maps(maps)?;
+        }
+        self.inspect(Section::Map(self.document().settings().maps.len() - 1));
+        Ok(())
+    }
+
+    /// Features get other ids, so none stays selected.
+    pub(crate) fn set_maps(&mut self, maps: Vec<MapSettings>) -> Result<(), Error> {
+        self.bench.document.set_maps(maps)?;
+        self.bench.select([]);
+        Ok(())
     }
 
     fn revert(&mut self) -> Result<(), Error> {
@@ -132,7 +173,7 @@ impl Editor {
         Ok(())
     }
 
-    fn switch_to(&mut self, document: Document) {
+    pub(crate) fn switch_to(&mut self, document: Document) {
         self.rig = Rig::opening(document.world());
         std::mem::replace(&mut self.bench, Workbench::new(document)).document.discard();
         self.panels = Panels::default();
@@ -141,7 +182,7 @@ impl Editor {
         self.greet();
     }
 
-    /// A model is placed `at` the cursor, a world is opened, and any other file becomes a stamp.
+    /// A model is placed `at` the cursor, a map is laid, a world is opened, and any other file becomes a stamp.
     pub(super) fn take_dropped(
         &mut self,
         path: &Path,
@@ -151,6 +192,9 @@ impl Editor {
         if is_model(path) {
             self.panels.library.forget_files();
             return self.bench.add_model(path, at);
+        }
+        if is_map(path) {
+            return self.add_map(path);
         }
         if path.is_dir() || path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
             self.leave(Sequel::Open(path.into()), stage);

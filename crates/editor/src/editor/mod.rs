@@ -18,7 +18,7 @@ use crate::ui::{self, Panels};
 use crate::view::{Rig, Viewpoint};
 use crate::{Document, Drafts, Error};
 use commands::Command;
-pub(crate) use files::Sequel;
+pub(crate) use files::{MAPS_FOLDER, Sequel};
 use input::Devices;
 
 const STOP_PLAYING: Action = Action::new("back to the editor");

@@ -13,8 +13,8 @@ use super::keys::FileKind;
 use super::theme;
 use super::widgets::{LINE_HEIGHT, heading, list_line, row};
 use crate::document::drafts::name_of;
-use crate::document::saving::is_model;
-use crate::editor::Sequel;
+use crate::document::saving::{is_map, is_model};
+use crate::editor::{MAPS_FOLDER, Sequel};
 use crate::tools::placing::MODELS_FOLDER;
 use crate::{Document, Editor, Error};
 
@@ -25,6 +25,7 @@ pub(crate) enum Purpose {
     SaveAs(Option<Sequel>),
     Stamp,
     Model,
+    Map,
     Key { subject: Subject, key: &'static str, kind: FileKind },
 }
 
@@ -75,6 +76,7 @@ impl Browser {
                 Purpose::Key { kind: FileKind::Sound, .. } => {
                     [".ogg", ".oga", ".wav"].iter().any(|ending| name.to_lowercase().ends_with(ending))
                 }
+                Purpose::Map | Purpose::Key { kind: FileKind::Map, .. } => is_map(name.as_ref()),
                 _ => !is_model(name.as_ref()),
             };
             (!name.starts_with('.') && (is_folder || is_wanted)).then_some((name, is_folder))
@@ -92,6 +94,7 @@ impl Browser {
             Purpose::SaveAs(_) => ("Save as a new folder", "Save"),
             Purpose::Stamp => ("A picture or a heightmap to stamp", "Choose"),
             Purpose::Model => ("A glTF or GLB model", "Choose"),
+            Purpose::Map => ("An OpenStreetMap, GeoJSON or GPX file", "Choose"),
             Purpose::Key { .. } => ("Choose a file", "Choose"),
         };
         ui.set_width(540.0);
@@ -176,6 +179,7 @@ impl Browser {
             Purpose::SaveAs(sequel) => editor.save_as(path, sequel, stage)?,
             Purpose::Stamp => editor.add_stamp(path)?,
             Purpose::Model => editor.bench.add_model(path, None)?,
+            Purpose::Map => editor.add_map(path)?,
             Purpose::Key { subject, key, kind } => {
                 let document = editor.document();
                 let name = match kind {
@@ -184,6 +188,7 @@ impl Browser {
                     FileKind::Picture => document.import(path, "textures")?,
                     FileKind::Model => document.import(path, MODELS_FOLDER)?,
                     FileKind::Sound => document.import(path, "sounds")?,
+                    FileKind::Map => document.import(path, MAPS_FOLDER)?,
                     FileKind::Table => document.import(path, "tables")?,
                 };
                 editor.set_key(subject, key, name.into());

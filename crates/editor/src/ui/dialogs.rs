@@ -1,5 +1,7 @@
 //! Questions that must be answered before work goes on.
 
+use std::sync::mpsc::{Receiver, TryRecvError};
+
 use egui::{Align, Align2, Button, Context, DragValue, Frame, Key, Layout, Modal, RichText, Ui, vec2};
 use egui_phosphor::regular as icon;
 use upland_app::Stage;
@@ -10,7 +12,7 @@ use super::theme;
 use super::widgets::{Picture, heading, row, tile};
 use crate::editor::Sequel;
 use crate::editor::commands::Command;
-use crate::{Editor, Preset};
+use crate::{Document, Editor, Error, Preset};
 
 #[derive(Debug)]
 pub(crate) enum Dialog {
@@ -22,6 +24,11 @@ pub(crate) enum Dialog {
     Unsaved(Sequel),
     /// The world has changed both here and on disk.
     Conflict,
+    /// Another thread is opening a world.
+    Loading {
+        title: String,
+        opened: Receiver<Result<Document, Error>>,
+    },
     Failure(String),
     Browser(Box<Browser>),
     Keys,
@@ -53,6 +60,7 @@ pub(super) fn show(editor: &mut Editor, context: &Context, stage: &mut Stage) {
             Dialog::NewWorld { is_flat, metres, seed } => new_world(editor, ui, stage, is_flat, metres, seed),
             Dialog::Unsaved(sequel) => unsaved(editor, ui, stage, sequel),
             Dialog::Conflict => conflict(editor, ui, stage),
+            Dialog::Loading { title, opened } => loading(editor, ui, title, opened),
             Dialog::Failure(text) => {
                 ui.horizontal(|ui| heading(ui, icon::WARNING, "That did not work"));
                 ui.label(text.as_str());
@@ -129,8 +137,7 @@ fn unsaved(editor: &mut Editor, ui: &mut Ui, stage: &mut Stage, sequel: &Sequel)
     let name = world_name(editor.document());
     ui.horizontal(|ui| heading(ui, icon::FLOPPY_DISK, &format!("{name} has unsaved changes")));
     ui.weak("What you discard cannot be brought back.");
-    let answer =
-        answers(ui, if matches!(sequel, Sequel::Revert) { &["Cancel", DISCARD] } else { &[SAVE, "Cancel", DISCARD] });
+    let answer = answers(ui, &[SAVE, "Cancel", DISCARD]);
     match answer {
         Some(SAVE) => editor.save(Some(sequel.clone()), stage),
         Some(DISCARD) => editor.proceed(sequel.clone(), stage),
@@ -139,15 +146,36 @@ fn unsaved(editor: &mut Editor, ui: &mut Ui, stage: &mut Stage, sequel: &Sequel)
     answer.is_some()
 }
 
+fn loading(editor: &mut Editor, ui: &mut Ui, title: &str, opened: &Receiver<Result<Document, Error>>) -> bool {
+    /// Seconds. Frames in between would only take time from the work.
+    const INTERVAL: f32 = 0.25;
+    let dots = ".".repeat(1 + (ui.input(|input| input.time) as f32 / INTERVAL) as usize % 3);
+    ui.horizontal(|ui| heading(ui, icon::HOURGLASS_MEDIUM, &format!("{title}{dots}")));
+    ui.ctx().request_repaint_after_secs(INTERVAL);
+    // Enter, which may have begun this, must not end it.
+    let row = vec2(ui.available_width(), 28.0);
+    let cancel = |ui: &mut Ui| ui.add(Button::new("Cancel").min_size(vec2(88.0, 28.0))).clicked();
+    if ui.allocate_ui_with_layout(row, Layout::right_to_left(Align::Center), cancel).inner {
+        return true;
+    }
+    match opened.try_recv() {
+        Ok(Ok(document)) => editor.switch_to(document),
+        Ok(Err(error)) => editor.dialog = Some(Dialog::Failure(error.to_string())),
+        Err(TryRecvError::Disconnected) => editor.dialog = Some(Dialog::Failure(format!("{title} failed."))),
+        Err(TryRecvError::Empty) => return false,
+    }
+    true
+}
+
 fn conflict(editor: &mut Editor, ui: &mut Ui, stage: &mut Stage) -> bool {
     const MINE: &str = "Keep mine";
-    const THEIRS: &str = "Load the file, and discard mine";
+    const THEIRS: &str = "Load the file";
     ui.horizontal(|ui| heading(ui, icon::GIT_DIFF, "The world has changed on disk"));
     ui.label(format!(
         "Another program has written {}, and you have unsaved changes here.",
         editor.document().path().display()
     ));
-    ui.weak("If you keep yours, the next save replaces that file.");
+    ui.weak("If you keep yours, the next save replaces that file. If you load it, Undo brings yours back.");
     let answer = answers(ui, &[MINE, THEIRS]);
     match answer {
         Some(MINE) => editor.bench.document.overrule_outside_change(),

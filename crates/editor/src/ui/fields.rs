@@ -154,15 +154,17 @@ fn number(ui: &mut Ui, value: &mut Value, scale: Scale) -> bool {
     let old = value.as_float().or(value.as_integer().map(|whole| whole as f64)).unwrap_or(0.0);
     let mut new = old;
     let is_whole = scale.step == 1.0;
+    let decimals = |number: f64| match number.abs() {
+        _ if scale.step < 1e-4 => 6,
+        ..10.0 => 4,
+        _ => 2,
+    };
     let drag = DragValue::new(&mut new).range(scale.range[0]..=scale.range[1]).clamp_existing_to_range(false);
     let drag =
         drag.speed(if is_whole { 0.1 } else { scale.step }).suffix(scale.unit).custom_formatter(
             |number, _| match number {
                 _ if number.abs() >= 1e9 => format!("{number:.0e}"),
-                _ => format!("{number:.*}", if number.abs() < 10.0 { 4 } else { 2 })
-                    .trim_end_matches('0')
-                    .trim_end_matches('.')
-                    .into(),
+                _ => format!("{number:.*}", decimals(number)).trim_end_matches('0').trim_end_matches('.').into(),
             },
         );
     // Decimal commas are taken, as they are in world.toml.

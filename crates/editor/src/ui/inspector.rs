@@ -29,6 +29,7 @@ pub(crate) enum Section {
     Water,
     Walker,
     View,
+    Map(usize),
     Layer(usize),
     Foliage(usize),
 }
@@ -59,9 +60,14 @@ struct Draft {
 
 impl Section {
     pub(super) fn all(settings: &Settings) -> impl Iterator<Item = Self> {
+        let maps = (0..settings.maps.len()).map(Self::Map);
         let layers = (0..settings.terrain.layers.len()).map(Self::Layer);
         let foliage = (0..settings.foliage.len()).map(Self::Foliage);
-        [Self::Terrain, Self::Water, Self::Walker, Self::View, Self::General].into_iter().chain(layers).chain(foliage)
+        [Self::Terrain, Self::Water, Self::Walker, Self::View, Self::General]
+            .into_iter()
+            .chain(maps)
+            .chain(layers)
+            .chain(foliage)
     }
 
     pub(super) fn name(self, settings: &Settings) -> String {
@@ -71,6 +77,9 @@ impl Section {
             Self::Water => "Sea".into(),
             Self::Walker => "Walker".into(),
             Self::View => "Sky and picture".into(),
+            Self::Map(at) => {
+                settings.maps.get(at).and_then(|map| map.file.rsplit('/').next()).unwrap_or_default().into()
+            }
             Self::Layer(at) => settings.terrain.layers.get(at).map(Layer::name).unwrap_or_default(),
             Self::Foliage(at) => settings.foliage.get(at).map(Foliage::name).unwrap_or_default(),
         }
@@ -89,6 +98,7 @@ impl Section {
             Self::Water => icon::ISLAND,
             Self::Walker => icon::PERSON_SIMPLE_WALK,
             Self::View => icon::SUN,
+            Self::Map(_) => icon::MAP_TRIFOLD,
             Self::Layer(_) => icon::STACK_SIMPLE,
             Self::Foliage(_) => icon::TREE_EVERGREEN,
         }
@@ -101,6 +111,7 @@ impl Section {
             Self::Water => to_table(settings.water.as_ref()?),
             Self::Walker => to_table(&settings.walker),
             Self::View => to_table(&settings.view),
+            Self::Map(at) => to_table(settings.maps.get(at)?),
             Self::Layer(at) => to_table(settings.terrain.layers.get(at)?),
             Self::Foliage(at) => to_table(settings.foliage.get(at)?),
         })
@@ -114,6 +125,7 @@ impl Section {
             Self::Water => settings.water = Some(from_table(table)?),
             Self::Walker => settings.walker = from_table(table)?,
             Self::View => settings.view = from_table(table)?,
+            Self::Map(at) => settings.maps[at] = from_table(table)?,
             Self::Layer(at) => settings.terrain.layers[at] = from_table(table)?,
             Self::Foliage(at) => settings.foliage[at] = from_table(table)?,
         }
@@ -122,7 +134,7 @@ impl Section {
 }
 
 impl Editor {
-    pub(super) fn inspect(&mut self, section: Section) {
+    pub(crate) fn inspect(&mut self, section: Section) {
         self.settle();
         self.bench.select([]);
         self.panels.inspector.section = section;
@@ -207,7 +219,10 @@ impl Editor {
             {
                 let mut settings = self.document().settings().clone();
                 section.write(&mut settings, draft.table.clone())?;
-                self.bench.document.set_settings(settings)
+                match section {
+                    Section::Map(_) => self.set_maps(settings.maps),
+                    _ => self.bench.document.set_settings(settings),
+                }
             }
             Subject::Section(_) => Ok(()),
             Subject::Features(ids) => {
@@ -257,6 +272,11 @@ pub(super) fn form(editor: &mut Editor, ui: &mut Ui, subject: Subject) {
             "level" => Some(tidy(water().unwrap_or_else(ground)).into()),
             "height" if !keys.iter().any(|key| key.name == "storeys") => Some(tidy(ground()).into()),
             "start" | "position" => Some(at.map(tidy).to_vec().into()),
+            "start_lonlat" | "centre" => {
+                let place = if key == "centre" { world.terrain().layout().extent().map(|side| side / 2.0) } else { at };
+                let lonlat = world.georeference().ok()?.to_lonlat(place)?;
+                Some(lonlat.map(|degrees| (degrees * 1e6).round() / 1e6).to_vec().into())
+            }
             "cell_size" => Some(
                 world
                     .terrain()
@@ -319,13 +339,13 @@ pub(super) fn show(editor: &mut Editor, ui: &mut Ui) {
         }
     }
     let can_reroute = ids.len() == 1 && first.kind() == Kind::Road;
-    form(editor, ui, Subject::Features(ids));
     let reroute = format!("{}  {}", Command::Reroute.icon(), Command::Reroute.name());
     if can_reroute
         && ui.button(reroute).on_hover_text("One that keeps its slope, with hairpins where it needs them.").clicked()
     {
         editor.commands.push(Command::Reroute);
     }
+    form(editor, ui, Subject::Features(ids));
 }
 
 fn as_sentence(text: &str) -> String {
@@ -352,6 +372,14 @@ fn section(editor: &mut Editor, ui: &mut Ui, section: Section) {
     let is_there = section.read(&settings).is_some();
     header(ui, section.icon(), &section.name(&settings), |ui| {
         let can_go = is_there && matches!(section, Section::Water | Section::Layer(_) | Section::Foliage(_));
+        if let Section::Map(at) = section
+            && ui.button(icon::TRASH).on_hover_text("Remove it from the world. What you have changed stays.").clicked()
+        {
+            let mut maps = settings.maps.clone();
+            maps.remove(at);
+            let removed = editor.set_maps(maps);
+            editor.report(removed);
+        }
         if can_go && ui.button(icon::TRASH).on_hover_text("Remove it from the world").clicked() {
             editor.change_settings(&format!("Remove {}", section.name(&settings)), |settings| match section {
                 Section::Layer(at) => _ = settings.terrain.layers.remove(at),
@@ -374,6 +402,12 @@ fn section(editor: &mut Editor, ui: &mut Ui, section: Section) {
         }
     }
     form(editor, ui, Subject::Section(section));
+    if matches!(section, Section::General | Section::Terrain | Section::Map(_)) {
+        let add = ui.button(format!("{}  Add a map…", icon::MAP_TRIFOLD));
+        if add.on_hover_text("Roads, water and houses from OpenStreetMap, GeoJSON or GPX.").clicked() {
+            editor.browse(Purpose::Map);
+        }
+    }
     if section == Section::Walker
         && ui.button(format!("{}  Start in the middle of the view", icon::CROSSHAIR)).clicked()
     {
@@ -381,6 +415,7 @@ fn section(editor: &mut Editor, ui: &mut Ui, section: Section) {
         let at = view.ground(editor.document().world().terrain(), view.screen.center()).unwrap_or(editor.rig.pivot);
         editor.change_settings("Move the start", |settings| {
             settings.walker.start = Some([at.x.round(), at.z.round()]);
+            settings.walker.start_lonlat = None;
             settings.walker.yaw = Some(view.pose.yaw.to_degrees().round().rem_euclid(360.0));
         });
     }

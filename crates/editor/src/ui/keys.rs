@@ -7,7 +7,7 @@ use serde::de::{Deserializer, Visitor};
 use upland_app::world::features::{
     Building, Emitter, Kind, Lake, Lamp, Marker, Pad, Prop, River, Road, Row, SoundSource, Zone,
 };
-use upland_app::world::settings::{Foliage, Layer, TerrainSettings, View, Walker, Water};
+use upland_app::world::settings::{Foliage, Layer, MapSettings, TerrainSettings, View, Walker, Water};
 
 use super::inspector::Section;
 
@@ -26,6 +26,7 @@ pub(crate) enum FileKind {
     Heightmap,
     Picture,
     Model,
+    Map,
     Table,
     Sound,
 }
@@ -84,6 +85,7 @@ const SHARE: Field = number("", 0.0, 1.0, 0.005);
 const HEIGHT: Field = number(" m", -1e6, 1e6, 0.1);
 const HEIGHTS: Field = pair(" m", -1e6, 1e6, 0.5);
 const PLACE: Field = pair(" m", -1e9, 1e9, 0.2);
+const LONLAT: Field = pair("°", -180.0, 180.0, 0.00001);
 const SLOPES: Field = pair("°", 0.0, 90.0, 0.25);
 const ANGLE: Field = number("°", -360.0, 360.0, 0.5);
 const PICTURE: Field = Field::File(FileKind::Picture, &[]);
@@ -107,8 +109,25 @@ const GENERAL: &[Key] = &[
         "Decides where scattered plants stand, and the detail that refining adds.",
     ),
     key("credits", Field::Raw, "Those whose data it shows, as [\"name\", …]."),
-    key("maps", Field::Fixed, "Add one with --map, or in world.toml, which is then reloaded."),
     key("format", Field::Fixed, "The version of the file's format."),
+];
+
+const MAP: &[Key] = &[
+    key("file", Field::File(FileKind::Map, &[]), "OpenStreetMap, GeoJSON or GPX."),
+    optional(
+        "kind",
+        Field::Choice(&[
+            "road", "track", "path", "river", "stream", "lake", "coast", "woods", "field", "rock", "glacier", "town",
+            "building", "wall", "fence", "hedge", "name",
+        ]),
+        "'road'",
+        "What everything in a GeoJSON file is, whatever it says.",
+    ),
+    key("crs", Field::Text, "The coordinate system of a GeoJSON file, such as EPSG:25831."),
+    key("credit", Field::Text, "Whom to credit for it."),
+    key("fit_survey", Field::Flag, "Whether a coarse survey is bent to agree with its water and roads."),
+    key("hide", Field::Raw, "Elements that are left out, as [\"way/123\", …]."),
+    key("rules", Field::Raw, "What its tags become, as a list of tables. They come before the usual rules."),
 ];
 
 const TERRAIN: &[Key] = &[
@@ -149,6 +168,12 @@ const TERRAIN: &[Key] = &[
     optional("height_unit", Field::Choice(&["m", "ft", "us-ft"]), "'m'", "The unit of elevations."),
     optional("map_unit", Field::Choice(&["m", "ft", "us-ft", "degrees"]), "'m'", "The unit of map positions."),
     key("crs", Field::Text, "Its coordinate system, such as EPSG:25831, in place of what the file says."),
+    optional("centre", LONLAT, "[0.0, 0.0]", "The longitude and latitude of its middle, if its file does not say."),
+    key(
+        "crop",
+        Field::Raw,
+        "The part that is kept, as { points = [[x, z], …] }, { lonlat = […] } or { file = \"…\" }.",
+    ),
     key("refine_version", Field::Fixed, "The version of the algorithm that refines."),
     key("features_version", Field::Fixed, "The version of the algorithms by which features shape the ground."),
 ];
@@ -204,6 +229,7 @@ const WATER: &[Key] = &[
 
 const WALKER: &[Key] = &[
     optional("start", PLACE, "[0.0, 0.0]", "Where a game begins. Without it, a spot with a view is found."),
+    optional("start_lonlat", LONLAT, "[0.0, 0.0]", "Where the player starts, as a longitude and a latitude."),
     optional("yaw", ANGLE, "0.0", "The way that it faces there, left of north."),
     key("height", number(" m", 0.1, 20.0, 0.01), "From feet to crown."),
     key("radius", number(" m", 0.02, 10.0, 0.01), "Of its body."),
@@ -216,6 +242,8 @@ const WALKER: &[Key] = &[
 
 const VIEW: &[Key] = &[
     key("hour", number(" h", 0.0, 24.0, 0.05), "The time of day."),
+    key("date", Field::Text, "Such as 2026-06-21. With one, the sun stands where it really does."),
+    optional("utc_offset", number(" h", -12.0, 14.0, 0.05), "0.0", "Of the clock that gives the hour, with a date."),
     key("clouds", SHARE, "The share of the sky with cloud."),
     key("wind", number("× breeze", 0.0, 4.0, 0.01), "How much plants sway."),
     optional("visibility", number(" m", 1.0, 1e9, 20.0), "11000.0", "The distance at which haze hides half."),
@@ -310,7 +338,7 @@ const PROP: &[Key] = &[
     SOLID,
     key("animation", Field::Raw, "A clip of the model, which it loops: its name in quotes, or its number from 0."),
     key("animation_speed", number("×", -100.0, 100.0, 0.01), "How fast that plays."),
-    key("animation_offset", number("s", -1e4, 1e4, 0.01), "How far into the clip it starts."),
+    key("animation_offset", number(" s", -1e4, 1e4, 0.01), "How far into the clip it starts."),
 ];
 
 const LIGHT: &[Key] = &[
@@ -365,7 +393,9 @@ const EMITTER: &[Key] = &[
 ];
 
 /// Giving the first of each of these takes the second away, since a world may not have both.
-pub(super) const EXCLUSIONS: [[&str; 2]; 5] = [
+pub(super) const EXCLUSIONS: [[&str; 2]; 7] = [
+    ["start", "start_lonlat"],
+    ["start_lonlat", "start"],
     ["model", "texture"],
     ["texture", "model"],
     ["positions", "density"],
@@ -397,12 +427,14 @@ pub(super) fn of_section(section: Section) -> Vec<Key> {
         Section::Terrain => complete(TERRAIN, names::<TerrainSettings>()),
         Section::Layer(_) => complete(LAYER, names::<Layer>()),
         Section::Foliage(_) => complete(FOLIAGE, names::<Foliage>()),
+        Section::Map(_) => complete(MAP, names::<MapSettings>()),
         Section::Water => complete(WATER, names::<Water>()),
         Section::Walker => complete(WALKER, names::<Walker>()),
         Section::View => complete(VIEW, names::<View>()),
     };
     // Saving sets `strokes`, and the others have lines of their own in the list.
-    let is_table = |name: &str| ["strokes", "terrain", "layers", "foliage", "water", "walker", "view"].contains(&name);
+    let is_table =
+        |name: &str| ["strokes", "terrain", "layers", "foliage", "maps", "water", "walker", "view"].contains(&name);
     keys.retain(|key| !is_table(key.name) && Kind::ALL.iter().all(|kind| kind.table() != key.name));
     keys
 }
@@ -462,6 +494,7 @@ mod tests {
             (Section::Terrain, "[terrain]"),
             (Section::Layer(0), "[[terrain.layers]]"),
             (Section::Foliage(0), "[[foliage]]"),
+            (Section::Map(0), "[[maps]]"),
             (Section::Water, "[water]"),
             (Section::Walker, "[walker]"),
             (Section::View, "[view]"),

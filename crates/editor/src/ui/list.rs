@@ -18,6 +18,7 @@ use crate::{Document, Editor};
 enum Folder {
     Features(Kind),
     Settings,
+    Maps,
     Layers,
     Foliage,
 }
@@ -76,6 +77,7 @@ impl List {
         let settings = document.settings();
         for section in Section::all(settings).filter(|section| is_found(&|| section.search_text(settings))) {
             let folder = match section {
+                Section::Map(_) => Folder::Maps,
                 Section::Layer(_) => Folder::Layers,
                 Section::Foliage(_) => Folder::Foliage,
                 _ => Folder::Settings,
@@ -128,6 +130,7 @@ fn line(editor: &mut Editor, ui: &mut Ui, line: Line) {
             let title = match folder {
                 Folder::Features(kind) => format!("{}  ({count})", as_words(kind.table())),
                 Folder::Settings => "Settings".into(),
+                Folder::Maps => format!("Maps  ({count})"),
                 Folder::Layers => format!("Layers  ({count})"),
                 Folder::Foliage => format!("Foliage  ({count})"),
             };

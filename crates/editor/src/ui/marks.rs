@@ -4,10 +4,10 @@ use std::f64::consts::TAU;
 
 use egui::{Align2, Color32, Context, FontId, LayerId, Painter, Pos2, Rect, Shape, Stroke, StrokeKind, vec2};
 use egui_phosphor::regular as icon;
-use nalgebra::Vector3;
+use nalgebra::{Point3, Vector3};
 use upland_app::heightfield::Area;
 use upland_app::world::World;
-use upland_app::world::features::{Feature, FeatureId, Kind, LampKind};
+use upland_app::world::features::{Feature, FeatureId, Kind, LampKind, Station};
 
 use super::relief::round_number;
 use super::theme;
@@ -200,6 +200,11 @@ impl Canvas<'_> {
                 });
             }
             Some(feature) if feature.points().len() == 1 => self.icon(feature, stroke.color),
+            // A bridge is above the ground, and a tunnel beneath it.
+            Some(Feature::Road(_) | Feature::River(_)) => {
+                let place = |station: &Station| Point3::new(station.position[0], station.height, station.position[1]);
+                self.line(features.stations(id).map(|station| self.view.project(place(station))), stroke);
+            }
             Some(_) => self.outline(&picking::trace(&features, id), false, stroke),
             None => {}
         }

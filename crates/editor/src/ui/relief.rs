@@ -1,8 +1,9 @@
-//! Contours and slopes, laid over the view from above.
+//! Contours, slopes and the crowns of trees, laid over the view from above.
 
 use egui::{Align2, Color32, ColorImage, Context, FontId, Painter, Rect, TextureHandle, TextureOptions, pos2, vec2};
 use nalgebra::Point3;
-use upland_app::heightfield::{Area, Terrain};
+use upland_app::heightfield::{Area, Placement, Placements, Terrain};
+use upland_app::world::World;
 
 use super::theme;
 use crate::Document;
@@ -13,6 +14,9 @@ const STEP: usize = 4;
 
 /// Seconds between remakes, while the view or the ground keeps changing.
 const INTERVAL: f64 = 0.25;
+
+/// Metres to a pixel beyond which single trees are not shown, and woods are only the colour of their ground.
+const COARSEST_CROWNS: f64 = 0.8;
 
 /// The least slope in degrees of each colour.
 const SLOPES: [(f32, Color32); 5] = [
@@ -56,7 +60,7 @@ impl Default for Relief {
 impl Relief {
     pub(super) fn draw(&mut self, painter: &Painter, view: &Viewpoint, document: &Document) {
         let rect = painter.clip_rect();
-        if !(self.has_contours || self.has_slopes) || !rect.is_positive() {
+        if !rect.is_positive() {
             return;
         }
         let [min, max] = [rect.min, rect.max].map(|corner| view.ray(corner).origin().xz().into());
@@ -73,13 +77,15 @@ impl Relief {
             Some(sheet) if now < sheet.made + INTERVAL => {
                 painter.ctx().request_repaint_after_secs((sheet.made + INTERVAL - now) as f32)
             }
-            _ => self.sheet = Some(Sheet::new(painter.ctx(), document.world().terrain(), recipe, now)),
+            _ => self.sheet = Some(Sheet::new(painter.ctx(), document.world(), recipe, now)),
         }
         let Some(sheet) = &self.sheet else { return };
         let corner = |[x, z]: [f64; 2]| view.project(Point3::new(x, view.pose.position.y - 1.0, z)).unwrap_or(rect.min);
         let shown = Rect::from_min_max(corner(sheet.recipe.area.min), corner(sheet.recipe.area.max));
         painter.image(sheet.texture.id(), shown, Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0)), Color32::WHITE);
-        self.legend(painter, sheet.interval);
+        if self.has_contours || self.has_slopes {
+            self.legend(painter, sheet.interval);
+        }
     }
 
     fn legend(&self, painter: &Painter, interval: f32) {
@@ -102,9 +108,40 @@ impl Relief {
 }
 
 impl Sheet {
-    fn new(context: &Context, terrain: &Terrain, recipe: Recipe, now: f64) -> Self {
-        let (image, interval) = picture(terrain, recipe);
+    fn new(context: &Context, world: &World, recipe: Recipe, now: f64) -> Self {
+        let (mut image, interval) = picture(world.terrain(), recipe);
+        let pixel = (recipe.area.max[0] - recipe.area.min[0]) / recipe.size[0] as f64;
+        let mut trees = Vec::new();
+        for kind in world.plants().iter().filter(|kind| kind.tallest() >= 1.0 && pixel <= COARSEST_CROWNS) {
+            // A tile that cannot be loaded is reported by whatever draws it.
+            _ = kind.within(recipe.area, world.terrain().layout().level_with_spacing(4.0 * pixel), &mut trees);
+        }
+        draw_crowns(&mut image, recipe.area, &trees);
         Self { recipe, texture: context.load_texture("relief", image, TextureOptions::LINEAR), interval, made: now }
+    }
+}
+
+/// Trees are upright cards from afar, which show nothing to an eye that looks straight down. Each gets a disc instead,
+/// lit from the north-west, beneath what is in the picture already.
+fn draw_crowns(image: &mut ColorImage, area: Area, trees: &[Placement]) {
+    /// A crown's radius, as a share of its tree's height.
+    const CROWN: f32 = 0.17;
+    const SHADED: Color32 = Color32::from_rgb(30, 58, 34);
+    const LIT: Color32 = Color32::from_rgb(112, 156, 78);
+    let size = image.size;
+    let pixel = (area.max[0] - area.min[0]) / size[0] as f64;
+    for tree in trees {
+        let middle = [tree.position.x - area.min[0], tree.position.z - area.min[1]].map(|at| (at / pixel) as f32);
+        let radius = (CROWN * tree.height).max(0.5) / pixel as f32;
+        let [columns, rows] = [0, 1]
+            .map(|axis| (middle[axis] - radius) as usize..((middle[axis] + radius + 2.0) as usize).min(size[axis]));
+        for (column, row) in rows.flat_map(|row| columns.clone().map(move |column| (column, row))) {
+            let offset = vec2(column as f32 - middle[0], row as f32 - middle[1]);
+            let cover = (radius + 0.5 - offset.length()).clamp(0.0, 1.0);
+            let light = (1.0 - (offset / radius + vec2(0.3, 0.3)).length() / 1.4).clamp(0.0, 1.0);
+            let crown = SHADED.lerp_to_gamma(LIT, light).gamma_multiply(0.9 * cover);
+            image[(column, row)] = crown.blend(image[(column, row)]);
+        }
     }
 }
 
@@ -196,5 +233,14 @@ mod tests {
         assert_eq!((interval, inked), (10.0, (0..200).step_by(20).collect()));
         let (slopes, _) = picture(&slope, Recipe { has_contours: false, has_slopes: true, ..recipe });
         assert_eq!(slopes[(90, 20)], SLOPES[2].1.gamma_multiply(0.55));
+    }
+
+    #[test]
+    fn a_tree_shows_as_a_disc_where_it_stands_even_at_the_edge() {
+        let mut image = ColorImage::filled([40, 20], Color32::TRANSPARENT);
+        let trees = [[110.0, 55.0], [120.0, 60.0]].map(|[x, z]| Placement::new(Point3::new(x, 0.0, z), 10.0));
+        draw_crowns(&mut image, Area { min: [100.0, 50.0], max: [120.0, 60.0] }, &trees);
+        let covered: Vec<usize> = (0..40).filter(|&column| image[(column, 10)].a() > 100).collect();
+        assert!(covered == (17..=23).collect::<Vec<_>>() && image[(39, 19)].a() > 100);
     }
 }

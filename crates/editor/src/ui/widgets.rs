@@ -120,7 +120,13 @@ pub(super) const LINE_HEIGHT: f32 = 20.0;
 
 /// `walk_speed` as `Walk speed`.
 pub(super) fn as_words(key: &str) -> String {
-    let mut words = key.replace('_', " ");
+    let mut words = match key {
+        "crs" => "CRS".into(),
+        "fov" => "field of view".into(),
+        "utc_offset" => "UTC offset".into(),
+        "start_lonlat" => "start on Earth".into(),
+        _ => key.replace('_', " "),
+    };
     words.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
     words
 }

@@ -125,6 +125,38 @@ fn a_file_changed_outside_is_replaced_only_by_choice_also_after_a_crash() -> Out
 }
 
 #[test]
+fn loading_the_file_is_a_step_that_undo_crosses_both_ways() -> Outcome {
+    let folder = folder_with(&format!("{SETTINGS}[[markers]]\nposition = [9, 9]\n"), hills)?;
+    let mut document = open(&folder)?;
+    let state = |document: &Document| (heights(document.world()).unwrap(), document.world().current_settings());
+    let mut states = vec![state(&document)];
+    document.perform("a road", Operation::add(Road::through([[20.0, 30.0], [250.0, 90.0]])))?;
+    states.push(state(&document));
+    raise(&mut document, [60.0, 160.0])?;
+    states.push(state(&document));
+    let theirs = format!("# Theirs\nseed = 5\n{SETTINGS}[[roads]]\npoints = [[9, 200], [200, 200]]\n");
+    fs::write(document.path(), &theirs)?;
+    document.revert()?;
+    states.push(state(&document));
+    raise(&mut document, [160.0, 60.0])?;
+    states.push(state(&document));
+    for _ in 0..2 {
+        assert!(states.iter().rev().skip(1).all(|earlier| document.undo().unwrap() && state(&document) == *earlier));
+        assert!(states[1..].iter().all(|later| document.redo().unwrap() && state(&document) == *later));
+    }
+    assert!(document.undo()? && !document.is_unsaved() && document.undo()? && document.is_unsaved());
+    document.save()?;
+    assert!(on_disk(&folder)? == states[2].0);
+    document.redo()?;
+    document.save()?;
+    assert_eq!(fs::read_to_string(document.path())?, theirs);
+
+    document.save_as(folder.path().join("copy"))?;
+    assert!(!document.undo()? && document.redo()? && state(&document).0 == states[4].0);
+    Ok(())
+}
+
+#[test]
 fn a_new_heightmap_comes_under_the_strokes() -> Outcome {
     let folder = folder_with(SETTINGS, level)?;
     let mut document = open(&folder)?;
@@ -209,5 +241,20 @@ fn a_maps_features_stay_in_the_map_until_they_are_changed() -> Outcome {
     document.save()?;
     assert_eq!(fs::read_to_string(document.path())?.matches("[[roads]]").count(), 1);
     assert_eq!(roads(&World::open(&folder, &Overrides::default())?), roads(document.world()));
+
+    // Without its map, only the road that was changed is left.
+    raise(&mut document, [60.0, 60.0])?;
+    let before = (roads(document.world()), heights(document.world())?);
+    let mut maps = document.settings().maps.clone();
+    document.set_maps(Vec::new())?;
+    assert!(roads(document.world()).len() == 1 && document.is_unsaved() && document.undo()?);
+    maps[0].credit = Some("A surveyor".into());
+    document.set_maps(maps.clone())?;
+    assert!((roads(document.world()), heights(document.world())?) == before);
+    maps[0].file = "missing.geojson".into();
+    assert!(document.set_maps(maps).is_err() && roads(document.world()) == before.0);
+    document.save()?;
+    let saved = World::open(&folder, &Overrides::default())?;
+    assert!((roads(&saved), heights(&saved)?) == before && saved.credits() == ["A surveyor"]);
     Ok(())
 }
