@@ -32,6 +32,7 @@ impl State {
 }
 
 #[derive(Clone, Debug)]
+#[expect(clippy::large_enum_variant, reason = "nearly every step is a change")]
 pub(super) enum Record {
     Change {
         before: State,

@@ -197,6 +197,11 @@ pub(crate) fn is_model(path: &Path) -> bool {
     path.extension().is_some_and(|extension| ["glb", "gltf"].iter().any(|known| extension.eq_ignore_ascii_case(known)))
 }
 
+pub(crate) fn is_sound(path: &Path) -> bool {
+    path.extension()
+        .is_some_and(|extension| ["ogg", "oga", "wav"].iter().any(|known| extension.eq_ignore_ascii_case(known)))
+}
+
 pub(crate) fn is_map(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     [".pbf", ".osm", ".osm.gz", ".geojson", ".json", ".gpx"].iter().any(|ending| name.ends_with(ending))

@@ -10,7 +10,7 @@ use upland_app::world::Overrides;
 use upland_app::world::settings::MapSettings;
 
 use super::Editor;
-use crate::document::saving::{is_map, is_model};
+use crate::document::saving::{is_map, is_model, is_sound};
 use crate::document::watcher::{Changed, Watcher};
 use crate::tools::{Tool, Workbench};
 use crate::ui::Panels;
@@ -182,7 +182,7 @@ impl Editor {
         self.greet();
     }
 
-    /// A model is placed `at` the cursor, a map is laid, a world is opened, and any other file becomes a stamp.
+    /// A model or a sound is placed `at` the cursor, a map is laid, a world is opened, and any other file becomes a stamp.
     pub(super) fn take_dropped(
         &mut self,
         path: &Path,
@@ -192,6 +192,9 @@ impl Editor {
         if is_model(path) {
             self.panels.library.forget_files();
             return self.bench.add_model(path, at);
+        }
+        if is_sound(path) {
+            return self.bench.add_sound(path, at);
         }
         if is_map(path) {
             return self.add_map(path);

@@ -18,6 +18,7 @@ use crate::Error;
 const TURNING_DRAG: f32 = 14.0;
 
 pub(crate) const MODELS_FOLDER: &str = "models";
+pub(crate) const SOUNDS_FOLDER: &str = "sounds";
 
 /// A model that comes with Upland. It is copied into the world's folder when it is first placed.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -105,6 +106,16 @@ impl Workbench {
         let Some(at) = at else { return Ok(()) };
         self.place_at(place_of(at))?;
         self.document.commit(format!("Place {}", self.options.placeable.name()))
+    }
+
+    /// Takes a sound into the world's folder, and has it play `at` a place, or everywhere.
+    pub(crate) fn add_sound(&mut self, path: &Path, at: Option<Point3<f64>>) -> Result<(), Error> {
+        self.choose(super::Tool::Select)?;
+        let mut sound = SoundSource::at([0.0; 2], SoundFile::File(self.document.import(path, SOUNDS_FOLDER)?));
+        sound.position = at.map(place_of);
+        let ids = self.document.perform("Place sound", Operation::add(sound))?;
+        self.select(ids);
+        Ok(())
     }
 
     fn place_at(&mut self, at: [f64; 2]) -> Result<FeatureId, Error> {

@@ -13,9 +13,9 @@ use super::keys::FileKind;
 use super::theme;
 use super::widgets::{LINE_HEIGHT, heading, list_line, row};
 use crate::document::drafts::name_of;
-use crate::document::saving::{is_map, is_model};
+use crate::document::saving::{is_map, is_model, is_sound};
 use crate::editor::{MAPS_FOLDER, Sequel};
-use crate::tools::placing::MODELS_FOLDER;
+use crate::tools::placing::{MODELS_FOLDER, SOUNDS_FOLDER};
 use crate::{Document, Editor, Error};
 
 /// What is done with the choice.
@@ -73,9 +73,7 @@ impl Browser {
             let is_wanted = match self.purpose {
                 Purpose::SaveAs(_) => false,
                 Purpose::Model | Purpose::Key { kind: FileKind::Model, .. } => is_model(name.as_ref()),
-                Purpose::Key { kind: FileKind::Sound, .. } => {
-                    [".ogg", ".oga", ".wav"].iter().any(|ending| name.to_lowercase().ends_with(ending))
-                }
+                Purpose::Key { kind: FileKind::Sound, .. } => is_sound(name.as_ref()),
                 Purpose::Map | Purpose::Key { kind: FileKind::Map, .. } => is_map(name.as_ref()),
                 _ => !is_model(name.as_ref()),
             };
@@ -187,7 +185,7 @@ impl Browser {
                     FileKind::Heightmap => name_of(path.strip_prefix(document.folder()).unwrap_or(path)),
                     FileKind::Picture => document.import(path, "textures")?,
                     FileKind::Model => document.import(path, MODELS_FOLDER)?,
-                    FileKind::Sound => document.import(path, "sounds")?,
+                    FileKind::Sound => document.import(path, SOUNDS_FOLDER)?,
                     FileKind::Map => document.import(path, MAPS_FOLDER)?,
                     FileKind::Table => document.import(path, "tables")?,
                 };

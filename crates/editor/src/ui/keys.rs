@@ -439,13 +439,11 @@ pub(super) fn of_section(section: Section) -> Vec<Key> {
     keys
 }
 
+const UNDESCRIBED: &str = "As it would be typed in world.toml.";
+
 fn complete(described: &[Key], names: &[&'static str]) -> Vec<Key> {
     let others = names.iter().filter(|name| described.iter().all(|key| key.name != **name));
-    described
-        .iter()
-        .copied()
-        .chain(others.map(|name| key(name, Field::Raw, "As it would be typed in world.toml.")))
-        .collect()
+    described.iter().copied().chain(others.map(|name| key(name, Field::Raw, UNDESCRIBED))).collect()
 }
 
 /// The keys that a table of settings takes. Serde tells them to whatever it is about to read from.
@@ -517,6 +515,15 @@ mod tests {
                 }
             }
         }
+    }
+
+    #[test]
+    fn every_key_is_described() {
+        let sections = [Section::General, Section::Terrain, Section::Water, Section::Walker, Section::View];
+        let sections = sections.into_iter().chain([Section::Map(0), Section::Layer(0), Section::Foliage(0)]);
+        let keys = sections.flat_map(of_section).chain(Kind::ALL.iter().copied().flat_map(of_feature));
+        let missed: Vec<_> = keys.filter(|key| key.help == UNDESCRIBED).map(|key| key.name).collect();
+        assert!(missed.is_empty(), "{missed:?}");
     }
 
     #[test]

@@ -13,6 +13,9 @@ use crate::editor::commands::Command;
 use crate::tools::Tool;
 use crate::{Document, Editor};
 
+/// A folder with more lines than this starts folded, or a map's houses would bury the settings.
+const LONG_FOLDER: usize = 100;
+
 /// Lines that can be folded away together.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Folder {
@@ -35,6 +38,8 @@ pub(super) struct List {
     shows_history: bool,
     search: String,
     folded: BTreeSet<Folder>,
+    /// Those that have been folded once for their length.
+    long: BTreeSet<Folder>,
     lines: Vec<Line>,
     /// The document's generation and serial, and how many features it had, when the lines were made.
     made_for: Option<(u64, u64, usize)>,
@@ -45,7 +50,15 @@ pub(super) struct List {
 impl Default for List {
     fn default() -> Self {
         let folded = [Folder::Layers, Folder::Foliage].into();
-        Self { shows_history: false, search: String::new(), folded, lines: Vec::new(), made_for: None, revealed: None }
+        Self {
+            shows_history: false,
+            search: String::new(),
+            folded,
+            long: BTreeSet::new(),
+            lines: Vec::new(),
+            made_for: None,
+            revealed: None,
+        }
     }
 }
 
@@ -86,6 +99,9 @@ impl List {
         }
         self.lines.clear();
         for (folder, lines) in folders {
+            if lines.len() > LONG_FOLDER && self.long.insert(folder) {
+                self.folded.insert(folder);
+            }
             self.lines.push(Line::Folder(folder, lines.len()));
             self.lines.extend(lines.into_iter().filter(|_| !words.is_empty() || !self.folded.contains(&folder)));
         }
