@@ -425,3 +425,22 @@ fn an_embankment_beside_a_river_becomes_a_wall_rather_than_bury_it() {
     assert!(level.water([128.0, 102.0]).is_some());
     assert!((level.height([128.0, 111.0]) - 16.0).abs() < 0.01);
 }
+
+#[test]
+fn roads_that_part_slowly_on_a_hill_have_no_step_whatever_their_bounds_on_cut_and_fill() {
+    let hill =
+        Terrain::from(Heightfield::from_fn(Layout::new(257, 257, [2.0; 2]).unwrap(), |x, _| x as f32 * 0.12).unwrap());
+    let road = |points: [[f64; 2]; 3]| {
+        let mut road = Road::through(points);
+        road.max_cut = Some(2.0);
+        road.max_fill = Some(2.0);
+        road.into()
+    };
+    let fork =
+        [road([[20.0, 200.0], [250.0, 200.0], [480.0, 200.0]]), road([[100.0, 200.0], [250.0, 208.0], [400.0, 260.0]])];
+    let level = Level::new(&hill, None, fork);
+    for pair in [0, 1].map(|road| level.stations(road)).iter().flat_map(|stations| stations.windows(2)) {
+        let run = (pair[1].position[0] - pair[0].position[0]).hypot(pair[1].position[1] - pair[0].position[1]);
+        assert!((pair[1].height - pair[0].height).abs() < 0.3 * run, "{pair:?}");
+    }
+}

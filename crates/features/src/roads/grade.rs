@@ -16,13 +16,18 @@ pub(super) fn raised(mut heights: Vec<f64>, rises: &[f64]) -> Vec<f64> {
     heights
 }
 
+/// The lowest and the highest that each station can be, with the slope kept from every one of `pins`.
+pub(super) fn within_reach(pins: &[Option<f64>], rises: &[f64]) -> [Vec<f64>; 2] {
+    let or = |unpinned: f64| pins.iter().map(|pin| pin.unwrap_or(unpinned)).collect();
+    [raised(or(f64::NEG_INFINITY), rises), lowered(or(f64::INFINITY), rises)]
+}
+
 /// Those whose worst distance from `wanted` is least, which cuts as deep as it fills. They pass through
 /// each of `pins` that the slope allows, and midway between any that it does not.
 pub(super) fn fitted(wanted: &[f64], rises: &[f64], pins: &[Option<f64>]) -> Vec<f64> {
     let all_cut = lowered(wanted.to_vec(), rises);
     let all_fill = raised(wanted.to_vec(), rises);
-    let ceilings = lowered(pins.iter().map(|pin| pin.unwrap_or(f64::INFINITY)).collect(), rises);
-    let floors = raised(pins.iter().map(|pin| pin.unwrap_or(f64::NEG_INFINITY)).collect(), rises);
+    let [floors, ceilings] = within_reach(pins, rises);
     let height = |at: usize| match floors[at] <= ceilings[at] {
         true => all_cut[at].midpoint(all_fill[at]).clamp(floors[at], ceilings[at]),
         false => floors[at].midpoint(ceilings[at]),

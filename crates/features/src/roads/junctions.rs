@@ -18,6 +18,10 @@ const FIRST_SHARE: f64 = 0.35;
 const SHORTEST_BEND: f64 = 20.0;
 const BEND_SLOPE: f64 = 0.04;
 
+/// To keep within its bounds on cut and fill, a road may be this many times too steep on the way to a junction. Past
+/// that the bounds give way, since a step would stop a car.
+const STEEPENING: f64 = 2.0;
+
 const SMOOTHING_PASSES: u32 = 4;
 
 /// The stations of one road that are tied to others.
@@ -104,6 +108,7 @@ impl Joints {
             }
         }
         let mut rises = self.rises(course, alone);
+        let steepest: Vec<f64> = rises.iter().map(|rise| rise * STEEPENING).collect();
         // Bounds on cut and fill may have held two junctions farther apart in height than the slope allows.
         for (joints, pins) in self.joints.windows(2).zip(pins.windows(2)) {
             let excess = ((pins[1] - pins[0]).abs() / joints[0].rise).max(1.0);
@@ -113,7 +118,9 @@ impl Joints {
         let mut heights = grade::fitted(&wanted, &rises, &pinned);
         smooth(&mut heights, &course.steps, SMOOTHING_PASSES, is_pinned);
         if alone.has_bounded_earthworks() {
-            grade::confine(&mut heights, &course.steps, |at| alone.band(at), is_pinned);
+            let [floors, ceilings] = grade::within_reach(&pinned, &steepest);
+            let band = |at: usize| alone.band(at).map(|bound| bound.max(floors[at]).min(ceilings[at]));
+            grade::confine(&mut heights, &course.steps, band, is_pinned);
             grade::allow(&mut rises, &heights);
         }
         grade::lift(&mut heights, alone.floors.clone(), &rises);
@@ -138,6 +145,7 @@ pub(super) fn solve(network: &Network, joints: &ById<Arc<Joints>>, ids: &[Featur
 
     // Only the joint that stands for each junction has its values and edges.
     let mut graph = Graph::new(count);
+    let mut steepest = Graph::new(count);
     let mut lowest = vec![f64::INFINITY; count];
     let mut highest = vec![f64::NEG_INFINITY; count];
     let mut floors = vec![f64::NEG_INFINITY; count];
@@ -153,6 +161,8 @@ pub(super) fn solve(network: &Network, joints: &ById<Arc<Joints>>, ids: &[Featur
                 let next = junctions.find(first + at + 1);
                 graph.limit(junction, next, joint.rise);
                 graph.limit(next, junction, joint.rise);
+                steepest.limit(junction, next, joint.rise * STEEPENING);
+                steepest.limit(next, junction, joint.rise * STEEPENING);
             }
         }
     }
@@ -160,12 +170,18 @@ pub(super) fn solve(network: &Network, joints: &ById<Arc<Joints>>, ids: &[Featur
     let all_fill = graph.raised(&wanted);
     let all_cut = graph.lowered(wanted);
     let all_dry = graph.raised(&floors);
-    let mut height = |joint: usize| {
-        let junction = junctions.find(joint);
+    let bounded = |junction: usize| {
         let height = all_cut[junction].midpoint(all_fill[junction]).max(all_dry[junction]);
         let [lowest, highest] = bands[junction];
-        let bounded = if lowest <= highest { height.clamp(lowest, highest) } else { lowest.midpoint(highest) };
-        bounded.max(floors[junction])
+        if lowest <= highest { height.clamp(lowest, highest) } else { lowest.midpoint(highest) }
+    };
+    let bounded: Vec<f64> = (0..count).map(bounded).collect();
+    let highest = steepest.raised(&bounded);
+    let lowest = steepest.lowered(bounded);
+    let floors = steepest.raised(&floors);
+    let mut height = |joint: usize| {
+        let junction = junctions.find(joint);
+        lowest[junction].midpoint(highest[junction]).max(floors[junction])
     };
     ids.iter()
         .zip(firsts.windows(2))
