@@ -1,11 +1,13 @@
 //! From the elements of maps to the features of a world.
 //!
-//! `fit` bends the survey, over the sparse `offsets` that it adds. `lines`, `outlines` and `trails` make the features.
+//! `fit` bends the survey, over the sparse `offsets` that it adds. `lines`, `outlines` and `trails` make the features,
+//! and `setback` takes buildings off the roads.
 
 mod fit;
 mod lines;
 mod offsets;
 mod outlines;
+mod setback;
 mod trails;
 
 use glam::DVec2;
@@ -112,6 +114,12 @@ impl Import {
             outcomes.push(map.elements.par_iter().map(convert).collect::<Result<Vec<_>, _>>()?);
         }
         trails::add_paths(&maps, &mut outcomes, &site)?;
+        let streets = setback::Streets::new(outcomes.iter().flatten().flat_map(|outcome| &outcome.features));
+        outcomes.par_iter_mut().flatten().flat_map_iter(|outcome| &mut outcome.features).for_each(|feature| {
+            if let Feature::Building(building) = feature {
+                streets.set_back(building);
+            }
+        });
 
         let mut features = Vec::new();
         let mut reports = Vec::new();
