@@ -23,6 +23,9 @@ const SPEED_PER_WIDTH: f64 = 7.0;
 const CREST_LIFT: f64 = 0.55;
 const DIP_LOAD: f64 = 0.8;
 
+/// Speed times the height of a bump, in square metres a second, that it puts up with.
+const JOLT: f64 = 0.7;
+
 /// Metres a second, each second. It counts on this much braking, however steep the descent.
 const LEAST_BRAKING: f64 = 0.5;
 
@@ -40,7 +43,7 @@ const UNDERSTEER: f64 = 0.000_25;
 const TURN_GAIN: f64 = 1.5;
 const SLOW: f64 = 5.0;
 
-/// It returns to the line over this many metres, and as many as it covers in so many seconds.
+/// It returns to the line over this many metres, and as many as it covers in so many seconds on asphalt.
 const RETURN_LENGTH: f64 = 2.5;
 const RETURN_TIME: f64 = 0.4;
 
@@ -50,6 +53,10 @@ const STEEPEST_RETURN: f64 = 0.8;
 /// Shares of a pedal for each metre a second that it is off its speed.
 const THROTTLE_GAIN: f64 = 0.8;
 const BRAKE_GAIN: f64 = 0.6;
+
+/// It brakes with at most this share of its grip, and may always use this share of that, however hard it steers.
+const PEDAL_GRIP: f64 = 0.95;
+const LEAST_PEDAL: f64 = 0.55;
 
 /// Metres off the line that it thinks nothing of. Farther off, it slows.
 const TOLERANCE: f64 = 0.6;
@@ -69,7 +76,7 @@ const ARRIVAL: f64 = 1.5;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct DriverSettings {
-    /// The share of its tyres' grip that it uses, from 0.05 to 1: 0.65. Everyday traffic uses about 0.3.
+    /// The share of its tyres' grip that it uses, from 0.05 to 1: 0.6. Everyday traffic uses about 0.3.
     pub pace: f64,
     /// Metres a second, from 1 up: 50.
     pub top_speed: f64,
@@ -77,11 +84,11 @@ pub struct DriverSettings {
 
 impl Default for DriverSettings {
     fn default() -> Self {
-        Self { pace: 0.65, top_speed: 50.0 }
+        Self { pace: 0.6, top_speed: 50.0 }
     }
 }
 
-/// Follows a [`DrivingLine`] at a speed that suits its bends, crests, width and surface, and stops at its end. It
+/// Follows a [`DrivingLine`] at a speed that suits its bends, crests, bumps, width and surface, and stops at its end. It
 /// backs up when it is stuck, or a turn is too tight. It does not look out for other traffic.
 ///
 /// ```
@@ -194,7 +201,7 @@ impl Driver {
         let way = Vector2::from(here.direction);
         let astray = libm::atan2(way.perp(&course), way.dot(&course));
 
-        let length = RETURN_LENGTH + RETURN_TIME * speed.abs();
+        let length = RETURN_LENGTH + RETURN_TIME * speed.abs() / here.material.grip().sqrt();
         let wanted = (-offset / (2.0 * length)).clamp(-STEEPEST_RETURN, STEEPEST_RETURN);
         let forwards = speed.max(0.0);
         let lead = STEERING_LEAD + TYRE_LAG * forwards / here.material.grip();
@@ -217,7 +224,13 @@ impl Driver {
         let planned = self.speed_at(self.progress).min(self.speed_at(self.progress + PEDAL_LEAD * speed.max(0.0)));
         let lost = (offset.abs() - TOLERANCE).max(0.0) / 2.0 + (astray.abs() - 0.15).max(0.0) * 3.0;
         let lacking = (planned / (1.0 + lost)).max(planned.min(CRAWL)) - speed;
-        VehicleControls::new((lacking * THROTTLE_GAIN).max(0.0), steer).braking(-lacking * BRAKE_GAIN).clamped()
+        // The pedals get the grip that steering leaves.
+        let settings = vehicle.settings();
+        let grip = PEDAL_GRIP * least_friction(settings) * here.material.grip() * GRAVITY;
+        let cornering = curvature * speed * speed / grip.max(0.01);
+        let left = (1.0 - cornering * cornering).max(LEAST_PEDAL * LEAST_PEDAL).sqrt();
+        let brake = (-lacking * BRAKE_GAIN).min(left * grip * settings.mass / settings.brake_force);
+        VehicleControls::new((lacking * THROTTLE_GAIN).clamp(0.0, left * left), steer).braking(brake).clamped()
     }
 
     fn speed_at(&self, distance: f64) -> f64 {
@@ -226,10 +239,14 @@ impl Driver {
     }
 }
 
+fn least_friction(vehicle: &VehicleSettings) -> f64 {
+    vehicle.wheels.iter().map(|wheel| wheel.friction).fold(f64::INFINITY, f64::min)
+}
+
 /// Metres a second at each waypoint.
 fn plan(waypoints: &[Waypoint], vehicle: &VehicleSettings, settings: DriverSettings) -> Vec<f64> {
     let last = waypoints.len() - 1;
-    let tyres = vehicle.wheels.iter().map(|wheel| wheel.friction).fold(f64::INFINITY, f64::min);
+    let tyres = least_friction(vehicle);
     // A tall vehicle overturns before it slides. One on a single track leans instead.
     let half_track = vehicle.wheels.iter().map(|wheel| wheel.position[0].abs()).fold(0.0, f64::max);
     let tipping =
@@ -249,7 +266,9 @@ fn plan(waypoints: &[Waypoint], vehicle: &VehicleSettings, settings: DriverSetti
         let crest = (-dip(at)).max(1e-9);
         let bend = friction(at) / (waypoints[at].curvature.abs() + friction(at) * crest);
         let fastest = (GRAVITY * bend.min(CREST_LIFT / crest).min(DIP_LOAD / dip(at).max(1e-9))).sqrt();
-        fastest.min(SPEED_PER_WIDTH * waypoints[at].width).max(CRAWL).min(settings.top_speed)
+        let roughness =
+            waypoints[at.saturating_sub(2)..=at].iter().map(|waypoint| waypoint.roughness).fold(0.0, f64::max);
+        fastest.min(JOLT / roughness).min(SPEED_PER_WIDTH * waypoints[at].width).max(CRAWL).min(settings.top_speed)
     };
     let mut speeds: Vec<f64> = (0..=last).map(limit).collect();
     speeds[last] = speeds[last].min(1.0);

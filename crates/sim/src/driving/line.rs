@@ -11,7 +11,7 @@ use nalgebra::{Point3, Vector2};
 use upland_heightfield::Area;
 use upland_physics::{GroundMaterial, GroundMaterials};
 use upland_world::World;
-use upland_world::features::{Feature, FeatureId, Road, Station, Support};
+use upland_world::features::{Feature, FeatureId, Features, Road, Station, Support};
 
 use super::materials::{WorldMaterials, paved_with};
 use super::network::RoadNetwork;
@@ -29,9 +29,19 @@ const OVER_RELAXATION: f64 = 1.6;
 /// Metres that a line keeps from the edge of a road.
 const EDGE_MARGIN: f64 = 1.6;
 
+/// Metres that it keeps from a wall, if its road does.
+const WALL_MARGIN: f64 = 1.6;
+
 /// Metres that it may stray from the middle: on the ground, whose shoulders are level, and at most.
 const LEAST_SLACK: f64 = 0.5;
 const MOST_SLACK: f64 = 2.0;
+
+/// Metres to each side of a line at which its roughness is measured.
+const WHEEL_TRACK: f64 = 1.1;
+
+/// Metres. Within so many waypoints of rougher ground than this, a line keeps to the middle.
+const ROUGH: f64 = 0.04;
+const ROUGH_REACH: usize = 4;
 
 /// Metres along a line, each way from where a vehicle was, within which it is looked for.
 const SEARCH: f64 = 12.0;
@@ -50,6 +60,8 @@ pub struct Waypoint {
     pub curvature: f64,
     /// Of the road, in metres.
     pub width: f64,
+    /// The height of the worst bump or hollow under either side of a car, in metres.
+    pub roughness: f64,
     /// What the ground is made of.
     pub material: GroundMaterial,
 }
@@ -112,7 +124,7 @@ impl DrivingLine {
     }
 
     /// From road to road, with a start and turnings that `seed` chooses. It keeps to roads that are at least
-    /// `least_width` metres wide, takes no tunnel, and is as near to the greater of `metres` as they allow.
+    /// `least_width` metres wide, takes no tunnel, passage through a building or low bridge, and is as near to the greater of `metres` as they allow.
     /// `None` if no way of the lesser length is found.
     ///
     /// # Errors
@@ -164,10 +176,20 @@ impl DrivingLine {
 
     fn within(world: &World, sections: &[Section]) -> Result<Self, Error> {
         let sections = resampled(sections)?;
-        let points = relaxed(&sections);
+        let mut slacks = slacks(&sections, &world.features());
+        let first = Self::over(world, &sections, &relaxed(&sections, &slacks))?;
+        // A road's edge is rough where the ground has to suit another road close by, at another height.
+        for (at, _) in first.0.iter().enumerate().filter(|(_, waypoint)| waypoint.roughness > ROUGH) {
+            let near = slacks.iter_mut().take(at + ROUGH_REACH + 1).skip(at.saturating_sub(ROUGH_REACH));
+            near.for_each(|slack| *slack = slack.min(LEAST_SLACK / 2.0));
+        }
+        Self::over(world, &sections, &relaxed(&sections, &slacks))
+    }
+
+    fn over(world: &World, sections: &[Section], points: &[Vector2<f64>]) -> Result<Self, Error> {
         let materials = WorldMaterials::new(world);
         let mut waypoints: Vec<Waypoint> = Vec::with_capacity(points.len());
-        for (at, (point, section)) in points.iter().zip(&sections).enumerate() {
+        for (at, (point, section)) in points.iter().zip(sections).enumerate() {
             let [x, z] = [point.x, point.y];
             let ground = || world.terrain().ground_at(x, z).map(|ground| ground.map(|ground| ground.height));
             let height = section.deck.map_or_else(ground, |deck| Ok(Some(deck)))?;
@@ -184,8 +206,22 @@ impl DrivingLine {
                 direction: chord.try_normalize(1e-9).unwrap_or(-Vector2::y()).into(),
                 curvature,
                 width: section.width,
+                roughness: 0.0,
                 material: material.map_or_else(|| materials.ground_at(x, z), Ok)?,
             });
+        }
+        for side in [-WHEEL_TRACK, WHEEL_TRACK] {
+            let mut heights = Vec::with_capacity(waypoints.len());
+            for (Waypoint { position, direction, .. }, section) in waypoints.iter().zip(sections) {
+                let ground =
+                    world.terrain().ground_at(position.x - direction[1] * side, position.z + direction[0] * side)?;
+                heights.push(ground.filter(|_| section.deck.is_none()).map_or(position.y, |ground| ground.height));
+            }
+            for (at, three) in heights.windows(3).enumerate() {
+                let [from, middle, to] = [at, at + 1, at + 2].map(|at| waypoints[at].distance);
+                let even = three[0] + (three[2] - three[0]) * (middle - from) / (to - from).max(1e-9);
+                waypoints[at + 1].roughness = waypoints[at + 1].roughness.max((three[1] - even).abs());
+            }
         }
         Ok(Self(waypoints.into()))
     }
@@ -289,11 +325,22 @@ fn resampled(sections: &[Section]) -> Result<Vec<Section>, Error> {
     Ok(even)
 }
 
-fn relaxed(sections: &[Section]) -> Vec<Vector2<f64>> {
-    let middles: Vec<[f64; 2]> = sections.iter().map(|section| section.middle.into()).collect();
+/// Metres from a point to the nearest building, or `most` if that is less. It is negative inside one.
+pub(super) fn room_at(features: &Features, [x, z]: [f64; 2], most: f64) -> f64 {
+    let buildings = features.buildings_in(Area::around(x, z, most));
+    buildings.iter().map(|building| building.polygon.signed_distance([x, z], most)).fold(most, f64::min)
+}
+
+/// Metres that a line may stray from the middle of each section.
+fn slacks(sections: &[Section], features: &Features) -> Vec<f64> {
     // A vehicle is longer than a piece, so it must be clear of a parapet before it is on the bridge.
-    let slack = |at: usize| sections[at.saturating_sub(1)..sections.len().min(at + 2)].iter().map(Section::slack);
-    let slacks: Vec<f64> = (0..sections.len()).map(|at| slack(at).fold(MOST_SLACK, f64::min)).collect();
+    let near = |at: usize| sections[at.saturating_sub(1)..sections.len().min(at + 2)].iter().map(Section::slack);
+    let room = |at: usize| room_at(features, sections[at].middle.into(), MOST_SLACK + WALL_MARGIN) - WALL_MARGIN;
+    (0..sections.len()).map(|at| near(at).fold(room(at).max(0.0), f64::min)).collect()
+}
+
+fn relaxed(sections: &[Section], slacks: &[f64]) -> Vec<Vector2<f64>> {
+    let middles: Vec<[f64; 2]> = sections.iter().map(|section| section.middle.into()).collect();
     let mut points = middles.clone();
     for _ in 0..RELAXATIONS {
         for at in 2..points.len().saturating_sub(2) {

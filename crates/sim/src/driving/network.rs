@@ -1,15 +1,16 @@
 //! A way through a world's roads, found by a depth-first search that takes its turnings at random.
 
 use std::collections::{BTreeMap, HashSet};
+use std::ops::Range;
 
 use nalgebra::Vector2;
 use rstar::RTree;
 use rstar::primitives::GeomWithData;
-use upland_heightfield::Layout;
+use upland_heightfield::{Area, Layout};
 use upland_world::Noise;
-use upland_world::features::{Feature, FeatureId, Features, Road, Station};
+use upland_world::features::{Feature, FeatureId, Features, Road, Station, Stretch};
 
-use super::line::Section;
+use super::line::{Section, room_at};
 
 /// Degrees. Anything that may be steeper is a footpath.
 const STEEPEST: f64 = 20.0;
@@ -24,6 +25,12 @@ const TURN_LENGTH: f64 = 14.0;
 
 /// Metres from the map's edge that a way keeps.
 const EDGE_MARGIN: f64 = 8.0;
+
+/// Metres. A building that is nearer than this to the middle of a road stands across it.
+const LEAST_ROOM: f64 = 1.3;
+
+/// Metres over a road at which another's deck can be driven neither onto nor under.
+const LOW_BRIDGE: Range<f64> = 0.25..3.5;
 
 /// Starts that are tried. The later half are at the ends of roads, from where the longest ways lead.
 const STARTS: i64 = 200;
@@ -89,7 +96,7 @@ impl<'a> RoadNetwork<'a> {
             let step = if way < 0.5 { 1 } else { -1 };
             let end = if step > 0 { 0 } else { link.stations.len() - 1 };
             let mut start = Place { road, station: if attempt < STARTS / 2 { number } else { end }, step };
-            while let Some(next) = self.next(start).filter(|_| !self.is_on_map(start)) {
+            while let Some(next) = self.next(start).filter(|_| !self.is_open(start)) {
                 start = next;
             }
             let (length, places) = self.search(start, noise.variant(attempt as u32), most);
@@ -131,7 +138,7 @@ impl<'a> RoadNetwork<'a> {
             let is_too_sharp = distance - junction < TURN_LENGTH
                 && recent.any(|visit| visit.direction.dot(&direction) < SHARPEST_TURN);
             let is_ahead = step.dot(&(direction + self.direction(from))) > 0.0;
-            if is_ahead && !is_too_sharp && self.is_on_map(place) && seen.insert((place.road, place.station)) {
+            if is_ahead && !is_too_sharp && self.is_open(place) && seen.insert((place.road, place.station)) {
                 way.push(Visit { place, direction, distance, junction, exits: self.exits(place, noise) });
             }
         }
@@ -146,9 +153,18 @@ impl<'a> RoadNetwork<'a> {
         Vector2::from(self.station(place).direction) * place.step as f64
     }
 
-    fn is_on_map(&self, place: Place) -> bool {
+    fn is_open(&self, place: Place) -> bool {
         let [x, z] = self.station(place).position;
+        let is_in_the_way = |other: &&Stretch| {
+            let rise = || other.height_beside([x, z]).map(|height| height - self.station(place).height);
+            other.id() != place.road
+                && other.has_bridge()
+                && other.distance_outside([x, z]) < LEAST_ROOM
+                && rise().is_some_and(|rise| LOW_BRIDGE.contains(&rise))
+        };
         self.layout.area().grown(-EDGE_MARGIN).contains(x, z)
+            && room_at(self.features, [x, z], LEAST_ROOM) >= LEAST_ROOM
+            && !self.features.roads_in(Area::around(x, z, 0.0)).iter().any(is_in_the_way)
     }
 
     fn next(&self, place: Place) -> Option<Place> {
