@@ -14,6 +14,7 @@ macro_rules! art {
 }
 
 art! {
+    CAR = "car.glb",
     NOISE = "noise.png",
     GRASS = "grass.jpg",
     HEATH = "heath.jpg",

@@ -34,4 +34,9 @@ sounds! {
     STEPS_SNOW = "steps-snow.ogg",
     STEPS_WOOD = "steps-wood.ogg",
     STEPS_WATER = "steps-water.ogg",
+    ENGINE_PULLING = "engine-pulling.ogg",
+    ENGINE_COASTING = "engine-coasting.ogg",
+    TYRES_ROAD = "tyres-road.ogg",
+    TYRES_GRAVEL = "tyres-gravel.ogg",
+    TYRES_SQUEAL = "tyres-squeal.ogg",
 }

@@ -143,7 +143,10 @@ fn a_walk_to_a_car_a_drive_and_a_walk_away_replay_exactly() -> Outcome {
     let recording = Recording::read(&text)?;
     assert!(text.starts_with(b"# upland recording, format 2\n") && Some(&recording) == sim.recording());
     let mut again = Vec::new();
-    recording.replay(&mut begin()?, |sim| Outcome::Ok(again.push(sim.player().position())))?;
+    recording.replay(&mut begin()?, |sim| {
+        again.push(sim.player().position());
+        Outcome::Ok(())
+    })?;
     assert!(again == places);
     Ok(())
 }
@@ -163,5 +166,41 @@ fn a_typed_table_drives_a_car() -> Outcome {
 fn driving_at_random_over_cliffs_and_through_woods_neither_sinks_nor_launches_a_car() -> Outcome {
     let odometer = upland_tests::drive_at_random(&upland_tests::cliffs()?, 1, 600, 500.0)?;
     assert!(odometer.distance > 2000.0 && odometer.collisions > 50, "{odometer:?}");
+    Ok(())
+}
+
+#[test]
+fn a_model_gives_wheels_and_settings_whichever_way_it_faces() -> Outcome {
+    use upland_app::VehicleModel;
+    use upland_app::mesh::{Bone, BoneId, Model, Part, Rig, RigPart, Skeleton};
+
+    let truck = |ahead: Vector3<f32>, wheel: &str| -> Outcome<Model> {
+        let left = Vector3::y().cross(&ahead);
+        let size =
+            |wide: f32, high: f32, long: f32| (left.abs() * wide + Vector3::y() * high + ahead.abs() * long).into();
+        let mut bones =
+            vec![Bone::new("body", None, [0.0, 0.9, 0.0]), Bone::new("SteeringWheel", None, [0.0, 1.0, 0.0])];
+        let mut sizes = vec![size(1.6, 1.0, 4.0), size(0.1, 0.3, 0.3)];
+        for (end, along, side) in [("Front", 1.4, 0.8), ("Front", 1.4, -0.8), ("Rear", -1.4, 0.8), ("Rear", -1.4, -0.8)]
+        {
+            bones.push(Bone::new(format!("{end}{wheel}"), None, ahead * along + left * side + Vector3::y() * 0.4));
+            sizes.push(size(0.3, 0.8, 0.8));
+        }
+        let part = |(at, size)| RigPart::rigid(Part::new(Geometry::cuboid(size)), BoneId::new(at));
+        Ok(Model::rigged(Rig::new(Skeleton::new(bones)?, sizes.into_iter().enumerate().map(part).collect())?)?)
+    };
+    for ahead in [Vector3::z(), -Vector3::z(), Vector3::x(), -Vector3::x()] {
+        let settings = VehicleModel::new(&truck(ahead, "Wheel")?, 1.5)?.settings();
+        let [front_left, _, _, rear_right] = settings.wheels[..] else { return Err("it has not four wheels".into()) };
+        assert!((Vector3::from(front_left.position) - Vector3::new(-1.2, 0.6, -2.1)).norm() < 1e-4, "{front_left:?}");
+        assert!(front_left.steers && !rear_right.steers && (rear_right.radius - 0.6).abs() < 1e-4);
+        let mut sim = Simulation::new(meadow()?)?;
+        let id = sim.physics_mut().add_vehicle([100.0, 60.0], -1.57, settings)?;
+        sim.physics_mut().vehicle_mut(id)?.controls = VehicleControls::new(1.0, 0.0);
+        (0..300).try_for_each(|_| sim.tick())?;
+        assert!(sim.physics().body(id)?.position().x > 140.0);
+    }
+    assert!(VehicleModel::new(&truck(Vector3::z(), "Leg")?, 1.0).is_err());
+    assert_eq!(VehicleModel::built_in().settings(), VehicleSettings::default());
     Ok(())
 }

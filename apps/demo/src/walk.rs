@@ -11,7 +11,7 @@ use upland_app::prelude::*;
 use upland_app::sim::{Autosave, Deed};
 use upland_app::world::features::{BuiltInSound, Emitter, EmitterKind, Operation};
 use upland_app::world::settings::{Look, TreeShape};
-use upland_app::{Bindings, Chart, Mark, Signs, built_in_figure, built_in_sound};
+use upland_app::{Bindings, Chart, Mark, Signs, VehicleModel, built_in_figure, built_in_sound};
 
 use crate::arguments::Walk;
 use crate::herd::Herd;
@@ -32,10 +32,11 @@ const SCREENSHOT: Action = Action::new("screenshot");
 const THROW: Action = Action::new("throw");
 const DIG: Action = Action::new("dig");
 const FIRE: Action = Action::new("fire");
+const CAR: Action = Action::new("car");
 const UNDO: Action = Action::new("undo");
 const REDO: Action = Action::new("redo");
 
-const BINDINGS: [(Button, Action); 18] = [
+const BINDINGS: [(Button, Action); 19] = [
     (Button::F1, HELP),
     (Button::M, MAP),
     (Button::Tab, SETTINGS),
@@ -49,6 +50,7 @@ const BINDINGS: [(Button, Action); 18] = [
     (Button::B, THROW),
     (Button::G, DIG),
     (Button::F, FIRE),
+    (Button::K, CAR),
     (Button::Z, UNDO),
     (Button::Y, REDO),
     (Button::PadRightTrigger, THROW),
@@ -57,7 +59,7 @@ const BINDINGS: [(Button, Action); 18] = [
 ];
 
 /// The help card, with the player's own keys.
-fn help(bindings: &Bindings) -> [(String, &'static str); 14] {
+fn help(bindings: &Bindings) -> [(String, &'static str); 15] {
     let keys = |actions: &[Action]| actions.iter().map(|&action| bindings.label(action)).collect::<Vec<_>>().join(", ");
     [
         (format!("{}, arrows", bindings.movement_label()), "Move and turn"),
@@ -69,6 +71,7 @@ fn help(bindings: &Bindings) -> [(String, &'static str); 14] {
         (keys(&[TREES]), "Billboard or crossed trees"),
         (keys(&[THROW]), "Throw a ball"),
         (keys(&[FIRE]), "Light a fire"),
+        (keys(&[CAR, Action::ENTER]), "Fetch a car, get out or in"),
         (keys(&[DIG, UNDO, REDO]), "Dig, undo, redo"),
         (keys(&[STATISTICS, WIREFRAME, COLLIDERS]), "Statistics, wireframe, colliders"),
         (keys(&[SCREENSHOT]), "Screenshot"),
@@ -108,6 +111,7 @@ struct Demo {
     signs: Option<(u64, Signs)>,
     herd: Option<Herd>,
     colliders: Option<NodeId>,
+    cars: Vec<BodyId>,
     balls: VecDeque<BodyId>,
 }
 
@@ -151,7 +155,7 @@ impl Logic for Demo {
     }
 
     fn update(&mut self, sim: &mut Simulation, input: &Input) -> Outcome {
-        sim.steer(input.controls());
+        sim.control_player(input)?;
         self.herd.iter_mut().try_for_each(|herd| herd.update(sim))
     }
 }
@@ -211,7 +215,10 @@ impl Game for Demo {
         if self.shows_statistics {
             ui.panel(Anchor::TopLeft, |panel| panel.statistics(stage));
         }
+        let car = stage.sim.player_vehicle().and_then(|car| stage.sim.physics().vehicle(car).ok());
+        car.inspect(|car| ui.panel(Anchor::BottomRight, |panel| panel.speedometer(car)));
         match self.sheet {
+            None if car.is_some() => {}
             None => ui.crosshair(),
             Some(Sheet::Settings) => ui.panel(Anchor::TopRight, |panel| -> Outcome {
                 panel.style_controls(stage)?;
@@ -275,6 +282,14 @@ impl Demo {
             stage.burst(Effect::dust().scaled(radius as f32 * 0.7), hit.point)?;
             let thud = Playback::at(hit.point).with_pitch(0.6).with_range(DIG_REACH);
             stage.audio.play(&built_in_sound(BuiltInSound::Thud), thud);
+        }
+        if input.was_pressed(CAR) {
+            stage.set_camera_mode(CameraMode::ThirdPerson { distance: 4.0 })?;
+            stage.sim.perform(Deed::Park { position: stage.sim.player().position(), yaw: stage.pose().yaw })?;
+            if let Some(car) = stage.sim.player_vehicle().filter(|car| !self.cars.contains(car)) {
+                stage.show_vehicle(car, &VehicleModel::built_in())?;
+                self.cars.push(car);
+            }
         }
         if input.was_pressed(FIRE) {
             let ray = stage.cursor_ray()?.limited_to(DIG_REACH);

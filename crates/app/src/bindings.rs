@@ -7,7 +7,7 @@ use upland_sim::{Action, Input};
 use crate::Button;
 use crate::keyboard::KeyboardLayout;
 
-/// Which action each button does. The default is WASD or the arrows, Shift, Space and a gamepad's sticks.
+/// Which action each button does. The default is WASD or the arrows, Shift, Space, E and a gamepad's sticks.
 ///
 /// Movement goes by a key's place, with [`bind`](Self::bind). A shortcut that is named for a letter
 /// goes by the letter, with [`bind_letter`](Self::bind_letter). [`label`](Self::label) names the key for a help card.
@@ -32,6 +32,7 @@ impl Default for Bindings {
             (Action::LOOK_DOWN, &[PageDown, RightStickDown]),
             (Action::RUN, &[ShiftLeft, ShiftRight, PadLeftTrigger]),
             (Action::JUMP, &[Space, PadSouth]),
+            (Action::ENTER, &[E, PadWest]),
             (Action::SINK, &[C, PadEast]),
         ];
         let actions =

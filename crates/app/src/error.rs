@@ -9,6 +9,8 @@ pub enum Error {
     NoDisplay(String),
     #[error("a camera's position and angles must be finite, and within a billion of zero")]
     Pose,
+    #[error("the model is no vehicle: it needs a body, round nodes with `wheel` in their names, and a scale over 0")]
+    NotAVehicle,
     #[error(transparent)]
     Render(#[from] upland_render::Error),
     #[error(transparent)]

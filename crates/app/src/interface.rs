@@ -117,6 +117,17 @@ impl<'a> Interface<'a> {
         }
     }
 
+    /// Very large text above the middle of the picture, as for a countdown.
+    pub fn banner(&mut self, text: impl Into<String>) {
+        let painter = self.context.layer_painter(egui::LayerId::background());
+        let screen = self.context.content_rect();
+        let middle = screen.lerp_inside(vec2(0.5, 0.27));
+        let text = text.into();
+        for (shift, color) in [(3.0, BACKING), (0.0, INK)] {
+            painter.text(middle + vec2(shift, shift), Align2::CENTER_CENTER, &text, FontId::proportional(64.0), color);
+        }
+    }
+
     /// A dot in the middle of the picture.
     pub fn crosshair(&mut self) {
         self.context.layer_painter(egui::LayerId::background()).circle(

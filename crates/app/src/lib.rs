@@ -39,6 +39,7 @@ mod signs;
 mod stage;
 mod studio;
 mod third_person;
+mod vehicles;
 mod window;
 
 pub use app::{App, Game};
@@ -55,6 +56,7 @@ pub use stage::Stage;
 pub use studio::{FrameReport, Studio, offscreen_renderer};
 pub use upland_audio as audio;
 pub use upland_particles as particles;
+pub use vehicles::VehicleModel;
 pub use {
     egui, nalgebra, upland_animation as animation, upland_formats as formats, upland_heightfield as heightfield,
     upland_look as look, upland_mesh as mesh, upland_nav as nav, upland_physics as physics, upland_render as render,

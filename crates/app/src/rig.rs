@@ -4,7 +4,7 @@ use std::task::Poll;
 
 use nalgebra::{Point3, UnitQuaternion, Vector3};
 use upland_heightfield::{Follower, Ray, Terrain};
-use upland_physics::{Shape, Thing};
+use upland_physics::{BodyId, Shape, Thing};
 use upland_sim::{Action, Input, Simulation, walker_settings};
 use upland_world::{Start, World};
 
@@ -67,7 +67,7 @@ impl Pose {
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each variant describes its fields")]
 pub enum CameraMode {
-    /// At the player's eyes.
+    /// At the player's eyes, or over the bonnet of the player's vehicle.
     FirstPerson,
     /// Up to `distance` metres behind the player's head, and clear of trunks, walls and fixtures.
     ThirdPerson { distance: f64 },
@@ -77,6 +77,9 @@ pub enum CameraMode {
     Follow,
     /// Freely. The player stays behind.
     Fly,
+    /// Up to `distance` metres behind a vehicle, and swinging round after it. While the player is in one,
+    /// [`ThirdPerson`](Self::ThirdPerson) does the same.
+    Chase { vehicle: BodyId, distance: f64 },
 }
 
 impl CameraMode {
@@ -104,6 +107,8 @@ impl CameraMode {
             Self::FirstPerson => Ok(eyes),
             Self::ThirdPerson { distance } => arm.position(sim, feet, pose, distance, seconds),
             Self::Orbit { centre, distance } => behind(sim, above(terrain, centre, 2.0 * CLEARANCE)?, pose, distance),
+            // Its vehicle has gone.
+            Self::Chase { .. } => Ok(pose.position),
             Self::Follow => {
                 let way =
                     controls.direction() * (seconds * if controls.run { walker.run_speed } else { walker.walk_speed });

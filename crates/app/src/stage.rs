@@ -18,6 +18,8 @@ use crate::bindings::Held;
 use crate::characters::Characters;
 use crate::effects::{Automatic, Effects};
 use crate::third_person::Arm;
+use crate::vehicles::ShownVehicle;
+use crate::vehicles::chase::Chase;
 use crate::{Bindings, Button, CameraMode, Error, FrameReport, Game, Pose, Studio};
 
 /// Radians a second of turning by keys, and radians for each count of the mouse.
@@ -51,6 +53,8 @@ pub struct Stage {
     /// For the next frame.
     loading: Loading,
     mode: CameraMode,
+    chase: Chase,
+    pub(crate) vehicles: Vec<ShownVehicle>,
     pose: Pose,
     /// One is settled after each tick, and the other after each frame, so neither misses a press.
     pub(crate) inputs: [Input; 2],
@@ -91,6 +95,8 @@ impl Stage {
             is_editing: false,
             loading: Loading::Stream,
             mode,
+            chase: Chase::default(),
+            vehicles: Vec::new(),
             pose,
             inputs,
             held: Held::default(),
@@ -152,6 +158,11 @@ impl Stage {
             (self.pose.yaw, self.pose.pitch) =
                 (yaw.rem_euclid(std::f64::consts::TAU), pitch.clamp(-FRAC_PI_2, FRAC_PI_2));
         }
+    }
+
+    /// How far this frame lies between the last two ticks, from 0 to 1. Draw what moves by ticks there.
+    pub fn blend(&self) -> f64 {
+        self.clock.blend()
     }
 
     /// How the camera moves.
@@ -255,6 +266,8 @@ impl Stage {
         let (input, seconds) = (&self.inputs[1], if seconds > 0.0 { seconds.min(0.25) } else { 0.0 });
         let [left, up] =
             [input.axis(Action::TURN_LEFT, Action::TURN_RIGHT), input.axis(Action::LOOK_UP, Action::LOOK_DOWN)];
+        // At the wheel, turning steers.
+        let left = if self.sim.player_vehicle().is_some() && !self.mode.is_free() { 0.0 } else { left };
         self.look(self.pose.yaw + left * TURN_RATE * seconds, self.pose.pitch + up * TURN_RATE * seconds);
         self.inputs.iter_mut().for_each(|input| (input.yaw, input.pitch) = (self.pose.yaw, self.pose.pitch));
 
@@ -268,7 +281,10 @@ impl Stage {
             self.note_contacts();
         }
         let mut pose = self.pose;
-        if !self.is_waiting || self.mode == CameraMode::Fly {
+        let running = if self.is_paused || self.is_waiting { 0.0 } else { seconds };
+        if let Some(chasing) = self.chase.follow(self.mode, pose, &self.sim, self.blend(), running)? {
+            pose = chasing;
+        } else if !self.is_waiting || self.mode == CameraMode::Fly {
             pose.position =
                 self.mode.position(pose, &self.sim, &self.inputs[1], self.clock.blend(), seconds, &mut self.arm)?;
         }
@@ -277,6 +293,7 @@ impl Stage {
         game.frame(self)?;
         self.inputs[1].settle();
         self.move_nodes(seconds)?;
+        self.move_vehicles();
         Ok(self.advance_effects(seconds)?)
     }
 
@@ -285,9 +302,12 @@ impl Stage {
             return self.sim.play(game, &mut self.inputs[0]);
         }
         let mut input = self.inputs[0].clone();
-        [Action::FORWARD, Action::BACK, Action::LEFT, Action::RIGHT, Action::JUMP]
+        [Action::FORWARD, Action::BACK, Action::LEFT, Action::RIGHT, Action::JUMP, Action::ENTER]
             .into_iter()
             .for_each(|action| input.forget(action));
+        if self.sim.player_vehicle().is_some() {
+            [Action::TURN_LEFT, Action::TURN_RIGHT].into_iter().for_each(|action| input.forget(action));
+        }
         self.inputs[0].settle();
         self.sim.steer(Controls::default());
         self.sim.play(game, &mut input)

@@ -1,6 +1,7 @@
 //! Makes everything under `assets/`, from seeds alone.
 
 mod canvas;
+mod car;
 mod classic;
 mod creatures;
 mod ground;
@@ -30,7 +31,7 @@ type Recipe<T> = (&'static str, fn() -> T);
 pub(crate) fn make(folder: &Path) -> Result<()> {
     let art = folder.join("art");
     std::fs::create_dir_all(&art)?;
-    let rigs: [Recipe<Result<Rig>>; _] = [("hiker", creatures::hiker), ("deer", creatures::deer)];
+    let rigs: [Recipe<Result<Rig>>; _] = [("hiker", creatures::hiker), ("deer", creatures::deer), ("car", car::car)];
     rigs.par_iter().try_for_each(|(name, build)| {
         write_atomically(art.join(name).with_extension("glb"), &[], |out| anyhow::Ok(write_rigged_glb(&build()?, out)?))
     })?;

@@ -50,7 +50,7 @@ fn takes(sound: &Sound, seconds: f64) -> Vec<Sound> {
     starts.map(|start| sound.part(start..start + seconds)).collect()
 }
 
-fn decoded(bytes: &'static [u8]) -> Sound {
+pub(crate) fn decoded(bytes: &'static [u8]) -> Sound {
     static BY_ADDRESS: Mutex<BTreeMap<usize, Sound>> = Mutex::new(BTreeMap::new());
     let mut known = BY_ADDRESS.lock().unwrap_or_else(PoisonError::into_inner);
     let decode = || Sound::from_bytes(bytes).expect("the built-in sounds are whole");

@@ -17,6 +17,7 @@ use upland_world::{Noise, World};
 
 use self::ambience::Ambience;
 pub use self::bank::built_in_sound;
+pub(crate) use self::bank::decoded;
 use self::contacts::{Contact, Contacts};
 pub use self::footing::Footing;
 use self::footing::Footings;
@@ -34,7 +35,7 @@ pub struct Automatic {
     pub ambience: bool,
     /// The sound of each walker's steps, to suit the ground.
     pub footsteps: bool,
-    /// Dust from running and landing on dry ground.
+    /// Dust from running and landing on dry ground, and from wheels.
     pub dust: bool,
     /// Splashes, seen and heard, from walkers and bodies.
     pub splashes: bool,

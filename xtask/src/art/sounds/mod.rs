@@ -1,9 +1,10 @@
-//! The built-in sounds, made from noise and sine waves: [`nature`]'s loops, [`animals`] and [`steps`].
+//! The built-in sounds, made from noise and sine waves: [`nature`]'s loops, [`animals`], [`steps`] and [`vehicles`].
 
 mod animals;
 mod nature;
 mod signal;
 mod steps;
+mod vehicles;
 
 use std::path::Path;
 
@@ -40,6 +41,11 @@ pub(super) fn make(folder: &Path) -> Result<()> {
         ("steps-snow", || vec![steps::SNOW.takes()]),
         ("steps-wood", || vec![steps::WOOD.takes()]),
         ("steps-water", || vec![steps::wading()]),
+        ("engine-pulling", || vec![vehicles::engine(1.0)]),
+        ("engine-coasting", || vec![vehicles::engine(0.0)]),
+        ("tyres-road", || vec![vehicles::road()]),
+        ("tyres-gravel", || vec![vehicles::gravel()]),
+        ("tyres-squeal", || vec![vehicles::squeal()]),
     ];
     recipes.par_iter().try_for_each(|(name, make)| save(&folder.join(name).with_extension("ogg"), &encode(&make())?))
 }
