@@ -68,7 +68,7 @@ fn each_crate_keeps_to_its_job() {
         names.filter(|name| known(packages, name, false).contains("rapier3d")).collect::<Vec<_>>(),
         ["upland-physics"]
     );
-    for game in ["upland-demo", "upland-orienteering"] {
+    for game in ["upland-demo", "upland-orienteering", "upland-rally"] {
         let mut known = known(packages, game, false);
         known.retain(|name| name.starts_with("upland") && name != "upland-editor");
         assert!(known.iter().eq(["upland-app"]));
