@@ -1,4 +1,5 @@
-//! What vehicles cost: one car beside rapier's own, and a hundred with drivers on a streamed world.
+//! What vehicles cost: one car beside rapier's own, a hundred with drivers on a streamed world, and a frame with one.
+//! With the argument `joyride` it drives at random for ten hours instead.
 
 use std::time::Instant;
 
@@ -6,10 +7,14 @@ use rapier3d::control::{DynamicRayCastVehicleController, WheelTuning};
 use rapier3d::parry::utils::Array2;
 use rapier3d::pipeline::PhysicsWorld;
 use rapier3d::prelude::{ColliderBuilder, QueryFilter, RigidBodyBuilder, Vector};
+use upland_app::heightfield::Refined;
 use upland_app::physics::{Physics, VehicleControls, VehicleSettings};
 use upland_app::prelude::*;
+use upland_app::sim::Deed;
 use upland_app::sim::{Driver, DriverSettings, DrivingLine};
-use upland_app::world::Noise;
+use upland_app::world::features::{Operation, Paving, Road};
+use upland_app::world::{Noise, Template, create_folder_from};
+use upland_app::{Pose, VehicleModel, offscreen_renderer};
 
 const ROUNDS: usize = 5;
 const CARS: u32 = 100;
@@ -27,6 +32,9 @@ const SPEED: f64 = 20.0;
 const STEER: f64 = 0.02;
 
 fn main() -> Outcome {
+    if std::env::args().any(|argument| argument == "joyride") {
+        return joyride();
+    }
     let height = |x: u32, z: u32| 3.0 * Noise::new(1).layered(f64::from(x) / 50.0, f64::from(z) / 50.0, 2);
     let field = Heightfield::from_fn(Layout::new(SIDE, SIDE, [CELL; 2])?, height)?;
     for cars in [1, CARS] {
@@ -40,7 +48,8 @@ fn main() -> Outcome {
             theirs / ours
         );
     }
-    traffic()
+    traffic()?;
+    frames()
 }
 
 /// In rows 20 m apart. All go round circles of one size, and so never meet.
@@ -156,5 +165,95 @@ fn traffic() -> Outcome {
         "{} driven cars on a streamed world, at {speed:.0} km/h on the whole: {rate:.1} times real time",
         drivers.len()
     );
+    Ok(())
+}
+
+/// Has a driver drive, or else flies the camera along the same road.
+struct Trip {
+    line: DrivingLine,
+    driver: Option<Driver>,
+}
+
+impl Logic for Trip {
+    fn update(&mut self, sim: &mut Simulation, _: &Input) -> Outcome {
+        Ok(self.driver.iter_mut().try_for_each(|driver| driver.drive(sim.physics_mut()))?)
+    }
+}
+
+impl Game for Trip {
+    fn frame(&mut self, stage: &mut Stage) -> Outcome {
+        let here = self.line.at(stage.sim.time() * TRIP_SPEED);
+        let pose = Pose::new(here.position + Vector3::y() * 2.5, here.yaw(), 0.0);
+        if self.driver.is_none() {
+            stage.set_pose(pose)?;
+        }
+        Ok(())
+    }
+}
+
+/// Metres a second, and seconds.
+const TRIP_SPEED: f64 = 25.0;
+const TRIP_TIME: f64 = 8.0;
+
+/// A drive over a refined survey in the default look, as a bare camera and as a game with a car on gravel.
+fn frames() -> Outcome {
+    let height = |x: u32, z: u32| 900.0 + 300.0 * Noise::new(1).layered(f64::from(x) / 150.0, f64::from(z) / 150.0, 5);
+    let survey = Heightfield::from_fn(Layout::new(1025, 1025, [30.0; 2])?, height)?;
+    let world = World::natural(Terrain::new(Refined::new(survey.into(), 16, 1)?), None)?;
+    let mut road = Road::through([[12_000.0, 16_000.0], [12_300.0, 16_040.0], [12_600.0, 15_980.0]]);
+    road.surface = Paving::Gravel;
+    let line = DrivingLine::along_road(&world, world.apply(Operation::add(road))?.ids()[0])?;
+    let mut medians = [f64::INFINITY; 2];
+    for has_car in [false, true, false, true] {
+        let mut stage = Stage::new(offscreen_renderer()?, world.clone())?;
+        stage.studio.renderer.resize([1280, 720])?;
+        let mut trip = Trip { line: line.clone(), driver: None };
+        let start = line.at(0.0);
+        if has_car {
+            stage.sim.perform(Deed::Park { position: start.position, yaw: start.yaw() })?;
+            let car = stage.sim.player_vehicle().ok_or("there is no car")?;
+            stage.sim.physics_mut().change_body(car, |body| body.velocity = body.pose * Vector3::z() * -TRIP_SPEED)?;
+            stage.show_vehicle(car, &VehicleModel::built_in())?;
+            stage.set_camera_mode(CameraMode::ThirdPerson { distance: 4.2 })?;
+            stage.look(start.yaw(), -0.17);
+            let mut settings = DriverSettings::default();
+            settings.top_speed = TRIP_SPEED;
+            trip.driver = Some(Driver::new(line.clone(), car, settings));
+        }
+        stage.advance(&mut trip, TICK)?;
+        stage.screenshot()?;
+        let mut times = vec![TICK];
+        while stage.sim.time() < TRIP_TIME {
+            let began = Instant::now();
+            stage.advance(&mut trip, times[times.len() - 1])?;
+            stage.draw()?;
+            stage.studio.renderer.finish();
+            times.push(began.elapsed().as_secs_f64());
+        }
+        times.sort_by(f64::total_cmp);
+        let median = &mut medians[usize::from(has_car)];
+        *median = median.min(times[times.len() / 2] * 1e3);
+    }
+    let [bare, driven] = medians;
+    println!(
+        "A frame with a car, its dust and its camera: {driven:.1} ms, and without: {bare:.1} ms: {:.2} times",
+        driven / bare
+    );
+    Ok(())
+}
+
+/// Through woods and over cliffs, among houses and bridges, and across the built-in island.
+fn joyride() -> Outcome {
+    let folder = tempfile::tempdir()?;
+    create_folder_from(folder.path(), Template::Valley, 1, 1025)?;
+    let worlds = [
+        ("Cliffs", upland_tests::cliffs()?, 3, 1000.0),
+        ("A hamlet", World::open(folder.path(), &Overrides::default())?, 3, 250.0),
+        ("The island", built_in_world(&Overrides::default())?, 4, 3000.0),
+    ];
+    for (name, world, hours, span) in worlds {
+        let odometer = upland_tests::drive_at_random(&world, 1, hours * 3600, span)?;
+        println!("{name}, for {hours} hours: no fall, no launch; {odometer:.1?}");
+    }
     Ok(())
 }

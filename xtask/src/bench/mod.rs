@@ -45,6 +45,10 @@ pub(crate) enum Suite {
     Editing,
     /// Updating 10,000 particles, and the frame with and without each effect
     Particles,
+    /// A car beside rapier's, a hundred with drivers, and a rally's frame beside a plain drive's
+    Vehicles,
+    /// Ten hours of game time at the wheel, at random
+    Joyride,
     /// A hundred walkers for an hour of game time
     Soak,
 }
@@ -63,6 +67,8 @@ pub(crate) fn run(suites: &[Suite]) -> Result<()> {
             Suite::Reading => reading::run(&bench)?,
             Suite::Streaming => streaming::run(&bench)?,
             Suite::Features => commands::run(&mut cargo("bench -p upland-tests --bench features"))?,
+            Suite::Vehicles => commands::run(&mut cargo("bench -p upland-tests --bench vehicles"))?,
+            Suite::Joyride => commands::run(&mut cargo("bench -p upland-tests --bench vehicles -- joyride"))?,
             Suite::Places => places::run(&bench)?,
             Suite::Editing => editing::run(&bench)?,
             Suite::Particles => commands::run(&mut cargo("bench -p upland-tests --bench particles"))?,
