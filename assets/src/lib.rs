@@ -34,4 +34,8 @@ art! {
     FLOWERS = "flowers.glb",
     HIKER = "hiker.glb",
     DEER = "deer.glb",
+    KAPOK = "kapok.glb",
+    PALM = "palm.glb",
+    FERN = "fern.glb",
+    CACTUS = "cactus.glb",
 }

@@ -7,6 +7,7 @@ mod animation;
 mod appearance;
 mod autosave;
 mod characters;
+mod climates;
 mod commands;
 #[cfg(target_os = "linux")]
 mod drivers;

@@ -9,13 +9,14 @@ use crate::commands::{build_upland, target};
 use crate::{art, root, system};
 
 /// Files, and folders whose files all go in. The built-in art is inside the program.
-const CONTENTS: [&str; 8] = [
+const CONTENTS: [&str; 9] = [
     "README.md",
     "LICENSE-MIT",
     "LICENSE-APACHE",
     "assets/world.toml",
     "assets/height.png",
     "assets/classic",
+    "crates/world/climates",
     "docs",
     "docs/images",
 ];

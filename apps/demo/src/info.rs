@@ -22,8 +22,8 @@ pub(crate) fn run(info: &Info) -> Outcome {
         write_atomically(path, world.inputs(), |out| write_png(&map, out))?;
     }
     let format = provenance.report.as_ref().map_or("Upland pack".into(), |report| report.format.to_string());
-    let assumptions: Vec<String> =
-        provenance.report.iter().flat_map(|report| &report.assumptions).map(ToString::to_string).collect();
+    let of_reading = provenance.report.iter().flat_map(|report| &report.assumptions).map(ToString::to_string);
+    let assumptions: Vec<String> = of_reading.chain(world.climate_fit().map(|fit| fit.to_string())).collect();
     let georeference = world.georeference().ok();
     let stated = provenance.report.as_ref().and_then(|report| report.coordinate_system.as_ref());
     let system = georeference.map(|it| it.projector().system()).or(stated).map(ToString::to_string);

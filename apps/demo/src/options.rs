@@ -59,6 +59,9 @@ pub(crate) struct WorldOptions {
     /// Make cells N times finer, smooth and with natural detail (1 to 64)
     #[arg(long, value_name = "N", allow_hyphen_values = true, help_heading = CONTENTS)]
     refine: Option<u32>,
+    /// Ground, plants, water and sky: temperate, alpine, desert, tropical, tundra, or a .toml file of your own
+    #[arg(long, value_name = "NAME", help_heading = CONTENTS)]
+    climate: Option<PathBuf>,
     /// One ground texture
     #[arg(long, value_name = "IMAGE", help_heading = CONTENTS)]
     texture: Option<PathBuf>,
@@ -135,6 +138,7 @@ impl WorldOptions {
         all.maps.iter_mut().for_each(|map| map.kind = self.map_kind);
         all.start_lonlat = self.start_lonlat;
         all.crop.clone_from(&self.crop);
+        all.climate.clone_from(&self.climate);
         all.date = self.date;
         all.utc_offset = self.utc_offset;
         (all.resolution, all.refine, all.tree_density, all.start) =

@@ -19,7 +19,7 @@ pub enum Error {
     Exists(PathBuf),
     #[error("this world has no folder yet: save it as a new one")]
     NoFolder,
-    #[error("a texture or trees from the command line cannot be saved: set them in the editor instead")]
+    #[error("a texture, trees or a climate from the command line cannot be saved: set them in the editor instead")]
     ArtOverride,
     #[error("the changes cannot be worked into world.toml ({0}), so nothing was written")]
     Rewrite(String),

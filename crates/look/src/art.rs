@@ -28,6 +28,10 @@ fn bytes(item: BuiltIn) -> Result<&'static [u8], Error> {
         BuiltIn::Boulder => assets::BOULDER,
         BuiltIn::Tuft => assets::TUFT,
         BuiltIn::Flowers => assets::FLOWERS,
+        BuiltIn::Kapok => assets::KAPOK,
+        BuiltIn::Palm => assets::PALM,
+        BuiltIn::Fern => assets::FERN,
+        BuiltIn::Cactus => assets::CACTUS,
         _ => return Err(Error::MissingArt(format!("{item:?}"))),
     })
 }
@@ -64,6 +68,12 @@ pub(crate) fn image(world: &World, art: &Art) -> Result<Arc<Image>, Error> {
         &Art::BuiltIn(item) => IMAGES.get(Some(item), || Ok(Arc::new(read_texture(bytes(item)?)?))),
         _ => Err(Error::MissingArt(format!("{art:?}"))),
     }
+}
+
+/// A layer's picture, in its colour.
+pub(crate) fn ground(world: &World, layer: &upland_world::settings::Layer) -> Result<Arc<Image>, Error> {
+    let own = image(world, &layer.texture)?;
+    Ok(layer.color.map(|color| Arc::new(crate::recolor::image(&own, color))).unwrap_or(own))
 }
 
 pub(crate) fn model(world: &World, art: &Art) -> Result<Arc<Model>, Error> {

@@ -9,7 +9,7 @@ use upland_world::settings::{Foliage, Look, Solid, TreeShape};
 use upland_world::{Art, BuiltIn, World};
 
 use crate::art::{self, Memo};
-use crate::{Error, Style};
+use crate::{Error, Style, recolor};
 
 /// Pixels along a baked card.
 const CARD_PIXELS: u32 = 256;
@@ -37,9 +37,18 @@ static BUILT_IN: Memo<BuiltIn, Species> = Memo::new();
 impl Species {
     pub(crate) fn load(world: &World, kind: &Foliage) -> Result<Self, Error> {
         match (&kind.texture, kind.model.as_ref().unwrap_or(&Art::BuiltIn(BuiltIn::Spruce))) {
-            (Some(name), _) => Ok(Self { model: None, card: art::file(world, name)? }),
-            (None, art @ &Art::BuiltIn(item)) => BUILT_IN.get(item, || Self::from_model(&*art::model(world, art)?)),
-            (None, art) => Self::from_model(&*art::model(world, art)?),
+            (Some(name), _) => {
+                let card = art::file(world, name)?;
+                let card = kind.color.map(|color| Arc::new(recolor::image(&card, color))).unwrap_or(card);
+                Ok(Self { model: None, card })
+            }
+            (None, art) => {
+                let make = || {
+                    let model = art::model(world, art)?;
+                    Self::from_model(&kind.color.map(|color| Arc::new(recolor::model(&model, color))).unwrap_or(model))
+                };
+                if let (&Art::BuiltIn(item), None) = (art, kind.color) { BUILT_IN.get(item, make) } else { make() }
+            }
         }
     }
 

@@ -25,6 +25,7 @@ mod measures;
 mod overcast;
 mod painter;
 mod placed;
+mod recolor;
 mod scenery;
 mod shaded;
 mod structures;

@@ -172,6 +172,14 @@ fn set_hour(daylight: &mut Daylight, world: &World, hour: f32) {
         Some(real) => daylight.set_sun(real),
         None => daylight.set_hour(hour),
     }
+    let view = &world.settings().view;
+    // Dawn, dusk and night keep their own colours.
+    let day = ((daylight.sun.y - 0.03) / 0.39).clamp(0.0, 1.0);
+    for (own, color) in [(&mut daylight.zenith, view.sky_color), (&mut daylight.horizon, view.haze_color)] {
+        for (own, part) in own.iter_mut().zip(color.into_iter().flatten()) {
+            *own += ((f32::from(part) / 255.0).powi(2) - *own) * day;
+        }
+    }
 }
 
 fn set_weather(daylight: &mut Daylight, world: &World, hour: f32, overcast: Overcast) {
@@ -208,7 +216,7 @@ fn landscape(world: &World, style: &Style, species: &[Species], sun: &Sun) -> Re
     landscape.lod.set_pixel_error(settings.view.pixel_error);
     landscape.lod.set_budget(memory(world, style) / 16 * 9);
     let Some(first) = settings.terrain.layers.first() else { return Ok(landscape) };
-    let texture = || art::image(world, &first.texture).map(Texture::new);
+    let texture = || art::ground(world, first).map(Texture::new);
     match style.look {
         Look::Classic => {
             landscape.appearance =
@@ -234,7 +242,7 @@ fn painter(world: &World, layers: Arc<GroundLayers>, sun: &Sun) -> Result<Arc<dy
 fn ground_layers(world: &World, style: &Style, species: &[Species]) -> Result<GroundLayers, Error> {
     let (settings, mut ground) = (world.settings(), GroundLayers::default());
     let layers = settings.terrain.layers.par_iter().map(|from| {
-        let mut layer = GroundLayer::new(art::image(world, &from.texture)?, from.tile);
+        let mut layer = GroundLayer::new(art::ground(world, from)?, from.tile);
         layer.relief = from.relief;
         Ok(layer)
     });

@@ -45,6 +45,7 @@ pub use document::areas::Painted;
 pub use document::placed::{ModelFootprint, PlacedMarker, PlacedModel, PropAnimation};
 pub use edits::EditsJournal;
 pub use error::Error;
+pub use generation::climate::ClimateFit;
 pub use generation::folder::{Template, create_folder, create_folder_from};
 pub use generation::generate::generate;
 pub use journal::Journal;

@@ -71,6 +71,7 @@ pub(crate) struct Contents {
     /// The line of `world.toml` on which each of those starts, from 0. It is empty if they came from elsewhere.
     pub(crate) feature_lines: Vec<usize>,
     pub(crate) provenance: Provenance,
+    pub(crate) climate_fit: Option<crate::ClimateFit>,
     pub(crate) mapped: Mapped,
     plants: Vec<Arc<Plants>>,
     pub(crate) files: Files,
@@ -193,6 +194,10 @@ impl World {
         if files.folder.is_some() || listing.is_some() {
             check_area_names(&settings, listing.as_ref())?;
         }
+        let extent = source.layout().extent();
+        let fit =
+            |name: &PathBuf| crate::generation::climate::apply(name, &mut settings, &provenance, extent, &mut files);
+        let climate_fit = overrides.climate.as_ref().map(fit).transpose()?;
         overrides.apply_art(&mut settings, &mut files, climate.foliage());
         settings.check_without_features()?;
         let Laid { survey: source, features: mapped_features, mapped } = maps::lay(maps, source, &settings)?;
@@ -249,6 +254,7 @@ impl World {
             listed_features,
             feature_lines,
             provenance,
+            climate_fit,
             mapped: mapped.opened_as(&features),
             plants,
             files,

@@ -4,6 +4,7 @@ mod canvas;
 mod car;
 mod classic;
 mod creatures;
+mod exotic;
 mod ground;
 mod leaves;
 mod mesh;
@@ -57,6 +58,10 @@ pub(crate) fn make(folder: &Path) -> Result<()> {
         ("boulder", plants::boulder),
         ("tuft", plants::tuft),
         ("flowers", plants::flowers),
+        ("kapok", plants::kapok),
+        ("palm", exotic::palm),
+        ("fern", exotic::fern),
+        ("cactus", exotic::cactus),
     ];
     models.par_iter().try_for_each(|(name, build)| {
         write_atomically(art.join(name).with_extension("glb"), &[], |out| anyhow::Ok(write_glb(&build()?, out)?))

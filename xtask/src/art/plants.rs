@@ -9,7 +9,7 @@ use super::canvas::{Canvas, Dice, GOLDEN_TURN, Place, heading, ramp, rgb, tiling
 use super::leaves;
 use super::mesh::{Builder, Point, vertex};
 
-fn outwards(turns: f32) -> Point {
+pub(crate) fn outwards(turns: f32) -> Point {
     Point::new(heading(turns).x, 0.0, heading(turns).y)
 }
 
@@ -169,6 +169,23 @@ pub(crate) fn birch() -> Result<Model> {
         [rgb(92, 124, 50), rgb(132, 148, 62)],
     ))?;
     Ok(Model::new(vec![foliage, wood.solid(&leaves::birch_bark())?]))
+}
+
+/// A giant of the rainforest, with a bare trunk and a wide, flat crown.
+pub(crate) fn kapok() -> Result<Model> {
+    let (mut wood, middle) = trunk(0.021, 0.88, 0.01);
+    let crown = Crown {
+        lobes: 14,
+        cards_per_lobe: 5,
+        span: [0.66, 0.9],
+        reach: 0.29,
+        lobe: [0.15, 0.055],
+        card: 0.17,
+        climb: 0.7,
+    };
+    let picture = leaves::leaf_spray(291, 70, 0.08, [rgb(48, 100, 38), rgb(90, 132, 46)]);
+    let foliage = crown.grow(290, &mut wood, middle).foliage(&picture)?;
+    Ok(Model::new(vec![foliage, wood.solid(&leaves::furrowed_bark(166, rgb(140, 132, 114)))?]))
 }
 
 pub(crate) fn bush() -> Result<Model> {

@@ -105,7 +105,7 @@ impl Drafts {
         settings.terrain.heightmap = name_of(heightmap);
         fs::create_dir_all(&folder).map_err(in_file(&folder))?;
         let recovery = Recovery::open(&path).map_err(|_| Error::InUse(heightmap.into()))?;
-        let text = write_settings(&path, &settings)?;
+        let text = write_settings(&path, &settings, overrides.climate.is_none())?;
         let world = lone.moved_to(&folder, settings)?;
         Document::assemble(path, &text, world, recovery, true)
     }
@@ -140,10 +140,12 @@ fn write_flat(folder: &Path, metres: u32) -> Result<(), Error> {
     write_atomically(&path, &[], |out| out.write_all(text.as_bytes()).map_err(in_file(&path)))
 }
 
-/// Leaves out what is at its default, and the natural layers. Returns the text.
-fn write_settings(path: &Path, settings: &Settings) -> Result<Vec<u8>, Error> {
+/// Leaves out what is at its default, and layers that are natural. Returns the text.
+fn write_settings(path: &Path, settings: &Settings, has_natural_layers: bool) -> Result<Vec<u8>, Error> {
     let mut usual = Settings::default();
-    usual.terrain.layers = settings.terrain.layers.clone();
+    if has_natural_layers {
+        usual.terrain.layers = settings.terrain.layers.clone();
+    }
     let text = with_changes(HEADING, &usual, settings)?.into_bytes();
     write_atomically(path, &[], |out| out.write_all(&text).map_err(in_file(path)))?;
     Ok(text)

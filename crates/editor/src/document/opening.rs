@@ -33,6 +33,7 @@ impl Document {
         let path = fs::canonicalize(path).map_err(in_file(path))?;
         match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
             "upland" => Err(Error::Pack(path)),
+            "toml" if overrides.climate.is_some() => Err(Error::ArtOverride),
             "toml" => Self::open_file(path, overrides.clone(), false),
             _ => drafts.open_heightmap(&path, overrides),
         }

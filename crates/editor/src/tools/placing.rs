@@ -57,6 +57,10 @@ pub(crate) fn built_in_bytes(item: BuiltIn) -> &'static [u8] {
         BuiltIn::Boulder => upland_assets::BOULDER,
         BuiltIn::Tuft => upland_assets::TUFT,
         BuiltIn::Flowers => upland_assets::FLOWERS,
+        BuiltIn::Kapok => upland_assets::KAPOK,
+        BuiltIn::Palm => upland_assets::PALM,
+        BuiltIn::Fern => upland_assets::FERN,
+        BuiltIn::Cactus => upland_assets::CACTUS,
         _ => &[],
     }
 }

@@ -91,7 +91,8 @@ const ANGLE: Field = number("°", -360.0, 360.0, 0.5);
 const PICTURE: Field = Field::File(FileKind::Picture, &[]);
 const CHANNEL: Field = Field::Choice(&["red", "green", "blue", "alpha"]);
 const GROUNDS: &[&str] = &["grass", "heath", "forest-floor", "dirt", "sand", "scree", "rock", "snow"];
-const PLANTS: &[&str] = &["spruce", "pine", "oak", "birch", "bush", "boulder", "tuft", "flowers"];
+const PLANTS: &[&str] =
+    &["spruce", "pine", "oak", "birch", "bush", "boulder", "tuft", "flowers", "kapok", "palm", "fern", "cactus"];
 
 const NAME: Key = key("name", Field::Text, "What a game or a person knows it by.");
 const POINTS: Key = key("points", Field::Points, "It passes through these.");
@@ -181,6 +182,7 @@ const TERRAIN: &[Key] = &[
 const LAYER: &[Key] = &[
     NAME,
     key("texture", Field::File(FileKind::Picture, GROUNDS), "Its picture."),
+    optional("color", Field::Color, "[120, 120, 120]", "What its picture is tinted to on the whole."),
     key("tile", metres(0.01, 1e6), "The size of each repeat."),
     optional("slope", SLOPES, "[0.0, 90.0]", "The least and greatest slope on which it shows."),
     optional("altitude", HEIGHTS, "[0.0, 1000.0]", "The least and greatest height at which it shows."),
@@ -196,6 +198,7 @@ const FOLIAGE: &[Key] = &[
     NAME,
     optional("model", Field::File(FileKind::Model, PLANTS), "''", "Its model, from which cards are baked."),
     optional("texture", PICTURE, "''", "A picture for cards, instead of a model."),
+    optional("color", Field::Color, "[90, 120, 50]", "What its leaves are tinted to on the whole."),
     optional("density", number(" /ha", 0.0, 1e5, 0.5), "60.0", "How many grow on a hectare of suitable ground."),
     key("height", pair(" m", 0.01, 200.0, 0.05), "The least and greatest height of those scattered."),
     key(
@@ -247,6 +250,8 @@ const VIEW: &[Key] = &[
     key("clouds", SHARE, "The share of the sky with cloud."),
     key("wind", number("× breeze", 0.0, 4.0, 0.01), "How much plants sway."),
     optional("visibility", number(" m", 1.0, 1e9, 20.0), "11000.0", "The distance at which haze hides half."),
+    optional("sky_color", Field::Color, "[65, 114, 201]", "Of the sky overhead, by day."),
+    optional("haze_color", Field::Color, "[169, 198, 236]", "Of the haze and the horizon, by day."),
     key("look", Field::Choice(&["rich", "plain", "classic"]), "How things are drawn. Only the rich look shows paint."),
     key("quality", Field::Choice(&["auto", "low", "medium", "high"]), "How much is spent on the rich look."),
     key("camera", Field::Choice(&["walk", "follow", "fly"]), "How a game's camera moves at first."),

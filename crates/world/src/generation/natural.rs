@@ -3,7 +3,7 @@
 use crate::settings::{Foliage, Grows, Layer, Solid, Water};
 use crate::{Art, BuiltIn};
 
-const ANY: f32 = 1e6;
+pub(super) const ANY: f32 = 1e6;
 
 /// Metres from the foot of the land to the tree line, where the map shows only what is above that.
 const UNSEEN_FOOTHILLS: f32 = 1500.0;
@@ -42,6 +42,11 @@ impl Climate {
     pub(crate) fn sea([lowest, highest]: [f32; 2], has_elevations: bool) -> Option<Water> {
         // Surveys give the sea itself as exactly 0, which must lie under the surface.
         (has_elevations && lowest <= 0.0 && highest > 1.0).then(|| Water { level: 0.5, ..Water::default() })
+    }
+
+    /// The tree line and the snow line.
+    pub(super) fn lines(&self) -> [f32; 2] {
+        [self.tree_line, self.snow_line]
     }
 
     /// A height from 0, at the foot of the land, to 1 at the tree line.

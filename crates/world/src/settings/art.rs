@@ -37,6 +37,10 @@ pub enum BuiltIn {
     Boulder,
     Tuft,
     Flowers,
+    Kapok,
+    Palm,
+    Fern,
+    Cactus,
 }
 
 impl BuiltIn {

@@ -193,6 +193,8 @@ table! {
         name: Option<String> = None,
         /// Its picture.
         texture: Art = Art::BuiltIn(BuiltIn::Grass),
+        /// Red, green and blue that its picture is tinted to on the whole, from 0 to 255.
+        color: Option<[u8; 3]> = None,
         /// Metres to each repeat.
         tile: f32 = 8.0,
         /// The least and greatest slope.
@@ -223,6 +225,8 @@ table! {
         texture: Option<String> = None,
         /// A glTF or GLB model instead, from which cards are baked. With neither, it is a spruce.
         model: Option<Art> = None,
+        /// Red, green and blue that its leaves are tinted to on the whole, from 0 to 255. With no leaves, all of it is.
+        color: Option<[u8; 3]> = None,
         /// How cards are set up.
         shape: TreeShape = TreeShape::Crossed,
         /// A table of `x,z,height`, and perhaps `yaw_deg`.
@@ -348,6 +352,10 @@ table! {
         wind: f32 = 1.0,
         /// The distance at which haze hides half. Without it, one that suits the map.
         visibility: Option<f32> = None,
+        /// Red, green and blue of the sky overhead by day, from 0 to 255.
+        sky_color: Option<[u8; 3]> = None,
+        /// The same for the haze and the horizon.
+        haze_color: Option<[u8; 3]> = None,
     }
 }
 

@@ -18,6 +18,9 @@ pub struct Overrides {
     pub resolution: Option<f64>,
     /// How many times finer the cells are made.
     pub refine: Option<u32>,
+    /// `temperate`, `alpine`, `desert`, `tropical`, `tundra` or a climate's file, instead of the world's own layers,
+    /// foliage, sky and colour of water.
+    pub climate: Option<PathBuf>,
     /// One ground texture, instead of the world's layers.
     pub texture: Option<PathBuf>,
     /// One tree card, instead of the world's trees.

@@ -128,6 +128,22 @@ impl Settings {
     }
 }
 
+/// Reads another file of settings, as forgivingly as a `world.toml`.
+pub(crate) fn read_table<T: serde::de::DeserializeOwned>(bytes: &[u8]) -> Result<T, Error> {
+    let listing =
+        Listing { text: decode_text(bytes).replace("\r\n", "\n").replace('\r', "\n"), feature_lines: Vec::new() };
+    let mut tidier = Tidier::default();
+    let text: String = listing.text.lines().map(|line| format!("{}\n", tidier.tidy(line))).collect();
+    let line_of = |position: usize| text.bytes().take(position).filter(|&byte| byte == b'\n').count();
+    let refusal = |error: toml::de::Error| {
+        listing.error_at(line_of(error.span().map_or(0, |span| span.start)), explained(error.message(), false))
+    };
+    let tree = DeTable::parse(&text).map_err(refusal)?;
+    let mistake = first_mistake(tree.get_ref());
+    let table = T::deserialize(Deserializer::from(tree)).map_err(refusal)?;
+    mistake.map_or(Ok(table), |(position, problem)| Err(listing.error_at(line_of(position), problem)))
+}
+
 /// A newer format may have keys that this one lacks, so its number is looked at first.
 fn require_known_format(root: &DeTable) -> Result<(), Error> {
     let Some(format) = root.get("format").and_then(|format| format.get_ref().as_integer()) else { return Ok(()) };
