@@ -204,7 +204,9 @@ fn what_falls_into_water_splashes_and_what_falls_on_land_thuds() -> Outcome {
         go(&mut stage, [36.0, 256.0])?;
         let nodes = |stage: &Stage| stage.studio.scene.children(stage.studio.scene.root()).unwrap().len();
         let before = nodes(&stage);
-        stage.sim.physics_mut().add_body(Body::new(Shape::ball(0.25)?, [x, 14.0, 256.0].into()))?;
+        let mut ball = Body::new(Shape::ball(0.25)?, [x, 14.0, 256.0].into());
+        ball.bounce = 0.0;
+        stage.sim.physics_mut().add_body(ball)?;
         assert_eq!(onsets(&listen(&mut stage, 1.8)?), 1);
         assert_eq!(nodes(&stage), before + usize::from(splashes));
         listen(&mut stage, 6.0)?;
