@@ -58,23 +58,72 @@ impl Floor {
     }
 }
 
+/// The level of inland water in squares of a metre, as it was lately. Asking a river costs as much as moving forty
+/// particles.
+#[derive(Clone, Debug)]
+pub(crate) struct WaterLevels {
+    /// A grid that wraps round, so many squares a side. It is a power of two.
+    side: usize,
+    squares: Vec<Square>,
+    time: f64,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Square {
+    place: [i64; 2],
+    level: Option<f64>,
+    stale_from: f64,
+}
+
+impl WaterLevels {
+    /// Seconds for which a level is kept, at least. Squares differ, so that not all go stale in one update.
+    const LIFETIME: f64 = 1.0;
+
+    pub(crate) fn new(side: usize) -> Self {
+        Self { side, squares: Vec::new(), time: 0.0 }
+    }
+
+    /// While time stands still, as in an editor, water may change all the same.
+    pub(crate) fn advance(&mut self, seconds: f64) {
+        self.time += if seconds > 0.0 { seconds } else { 2.0 * Self::LIFETIME };
+    }
+
+    fn at(&mut self, waters: &dyn Waters, x: f64, z: f64) -> Option<f64> {
+        let place = [x, z].map(|at| (at as i64).wrapping_sub(i64::from(at < 0.0)));
+        let [column, row] = place.map(|at| at as usize & (self.side - 1));
+        self.squares.resize(self.side * self.side, Square::default());
+        let square = &mut self.squares[row * self.side + column];
+        if square.place != place || square.stale_from <= self.time {
+            let level = waters.surface_at(place[0] as f64 + 0.5, place[1] as f64 + 0.5).map(|water| water.level);
+            let lifetime = Self::LIFETIME * (1.0 + ((column + 5 * row) % 16) as f64 / 16.0);
+            *square = Square { place, level, stale_from: self.time + lifetime };
+        }
+        square.level
+    }
+}
+
 /// Finds floors during one update. It keeps the tiles that it has met, so that most questions take no lock.
 pub(crate) struct FloorFinder<'a> {
     environment: &'a Environment<'a>,
     origin: Point3<f64>,
+    water_levels: &'a mut WaterLevels,
     tiles: Vec<(TileKey, Option<Arc<Tile>>)>,
 }
 
 impl<'a> FloorFinder<'a> {
     const MOST_TILES: usize = 16;
 
-    pub(crate) fn new(environment: &'a Environment<'a>, origin: Point3<f64>) -> Self {
-        Self { environment, origin, tiles: Vec::new() }
+    pub(crate) fn new(
+        environment: &'a Environment<'a>,
+        origin: Point3<f64>,
+        water_levels: &'a mut WaterLevels,
+    ) -> Self {
+        Self { environment, origin, water_levels, tiles: Vec::new() }
     }
 
     pub(crate) fn under(&mut self, point: Vector3<f32>) -> Floor {
         let [x, z] = [self.origin.x + f64::from(point.x), self.origin.z + f64::from(point.z)];
-        let inland = self.environment.waters.and_then(|waters| waters.surface_at(x, z)).map(|water| water.level);
+        let inland = self.environment.waters.and_then(|waters| self.water_levels.at(waters, x, z));
         let water = inland.into_iter().chain(self.environment.sea_level).reduce(f64::max);
         match (self.ground(0, x, z), water) {
             (ground, Some(level)) if ground.is_none_or(|ground| ground.height < level) => {

@@ -5,7 +5,7 @@ use std::f32::consts::TAU;
 use nalgebra::{Isometry3, Point3, UnitQuaternion, Vector3};
 use upland_model::Bounds;
 
-use crate::environment::{Floor, FloorFinder};
+use crate::environment::{Floor, FloorFinder, WaterLevels};
 use crate::particle::{Forces, Particle, wave};
 use crate::random::Random;
 use crate::{Contact, Effect, Environment, Facing, ParticleLayer, Source, Sprite};
@@ -54,6 +54,7 @@ pub struct ParticleSystem {
     time: f64,
     sunlight: f32,
     sunlight_due: f64,
+    water_levels: WaterLevels,
     random: Random,
 }
 
@@ -92,6 +93,7 @@ struct Step<'a> {
 impl ParticleSystem {
     /// Emitting steadily, with no particles yet.
     pub fn new(effect: Effect) -> Self {
+        let is_weather = effect.layers.iter().any(|layer| weather_box(layer).is_some());
         Self {
             amount: 1.0,
             tint: [1.0; 3],
@@ -106,6 +108,7 @@ impl ParticleSystem {
             time: 0.0,
             sunlight: 1.0,
             sunlight_due: 0.0,
+            water_levels: WaterLevels::new(if is_weather { 64 } else { 16 }),
             random: Random(0),
         }
     }
@@ -210,6 +213,7 @@ impl ParticleSystem {
             self.emitter = Some(position);
         }
         let middle = if self.is_weather() { environment.eye } else { position };
+        self.water_levels.advance(seconds);
         self.keep_origin_near(middle, environment);
         self.eye = (environment.eye - self.origin).cast();
         self.time += seconds;
@@ -223,7 +227,7 @@ impl ParticleSystem {
             emitter_velocity: if seconds > 0.0 { ((position - before) / seconds).cast() } else { Vector3::zeros() },
             rotation: emitter.rotation.cast(),
             tint: self.tint.map(|part| (part * 255.0).round() as u8),
-            floors: FloorFinder::new(environment, self.origin),
+            floors: FloorFinder::new(environment, self.origin, &mut self.water_levels),
             random: &mut self.random,
         };
         if self.time >= self.sunlight_due || environment.waits && seconds == 0.0 {
@@ -261,7 +265,7 @@ impl ParticleSystem {
             return;
         }
         let shift = (std::mem::replace(&mut self.origin, point) - point).cast::<f32>();
-        let mut floors = FloorFinder::new(environment, point);
+        let mut floors = FloorFinder::new(environment, point, &mut self.water_levels);
         for particle in self.swarms.iter_mut().flat_map(|swarm| &mut swarm.particles) {
             particle.position += shift;
             particle.floor = floors.under(particle.position);
