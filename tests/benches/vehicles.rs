@@ -214,8 +214,8 @@ fn frames() -> Outcome {
             let car = stage.sim.player_vehicle().ok_or("there is no car")?;
             stage.sim.physics_mut().change_body(car, |body| body.velocity = body.pose * Vector3::z() * -TRIP_SPEED)?;
             stage.show_vehicle(car, &VehicleModel::built_in())?;
-            stage.set_camera_mode(CameraMode::ThirdPerson { distance: 4.2 })?;
-            stage.look(start.yaw(), -0.17);
+            stage.set_camera_mode(CameraMode::ThirdPerson { distance: 4.8 })?;
+            stage.look(start.yaw(), -0.12);
             let mut settings = DriverSettings::default();
             settings.top_speed = TRIP_SPEED;
             trip.driver = Some(Driver::new(line.clone(), car, settings));

@@ -15,7 +15,7 @@ pub(crate) const AGAIN: Action = Action::new("again");
 pub(crate) const CAMERA: Action = Action::new("camera");
 pub(crate) const PAUSE: Action = Action::new("pause");
 
-const CHASE: CameraMode = CameraMode::ThirdPerson { distance: 4.2 };
+const CHASE: CameraMode = CameraMode::ThirdPerson { distance: 4.8 };
 
 /// Metres from the camera within which the ghost would only block the view.
 const NEAREST_GHOST: f64 = 7.0;
@@ -41,7 +41,7 @@ impl Rally {
 
     fn look_ahead(&mut self, stage: &mut Stage) {
         self.resets_seen = self.race.resets;
-        stage.look(self.race.course.line.at(self.race.run.progress).yaw(), -0.17);
+        stage.look(self.race.course.line.at(self.race.run.progress).yaw(), -0.12);
     }
 
     /// Two posts, and a chequered banner between them.

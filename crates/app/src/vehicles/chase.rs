@@ -17,14 +17,14 @@ const PITCH_TIME: f64 = 0.5;
 const FULL_SPEED: f64 = 4.0;
 
 /// Radians that it looks down, and the share of the vehicle's climb that it follows.
-const LOOK_DOWN: f64 = 0.17;
+const LOOK_DOWN: f64 = 0.12;
 const CLIMB_SHARE: f64 = 0.8;
 
 /// At this many metres a second it looks halfway between where the vehicle faces and where it is going.
 const DRIFT_SPEED: f64 = 15.0;
 
 /// Metres over the roof that it looks at.
-const LIFT: f64 = 0.35;
+const LIFT: f64 = 0.15;
 
 /// Seconds in which an arm that something has shortened grows back most of the way.
 const RECOVERY_TIME: f64 = 0.4;

@@ -6,7 +6,7 @@ mod noise;
 mod speedometer;
 
 use nalgebra::{Point3, UnitQuaternion, Vector3};
-use upland_particles::{Effect, ParticleSystem};
+use upland_particles::{Effect, ParticleSystem, Source};
 use upland_physics::{BodyId, GroundMaterial, Thing, Vehicle, Wheel};
 use upland_scene::{Light, LightKind, Node, NodeId, Scene};
 
@@ -132,9 +132,12 @@ fn wheel_dust(radius: f64) -> ParticleSystem {
     let mut effect = Effect::dust();
     for layer in &mut effect.layers {
         layer.set_color([1.0; 3]);
+        layer.source = Source::Emitter { rate: 30.0, burst: 0.0 };
+        layer.speed = [1.5, 3.0];
+        layer.spread = 0.8;
         layer.lifetime = [0.45, 0.9];
-        layer.size = [0.35, 1.3];
-        layer.inherited_velocity = 0.6;
+        layer.size = [0.5, 1.7];
+        layer.inherited_velocity = 0.85;
     }
     let mut dust = ParticleSystem::new(effect.scaled(radius as f32 * 3.0));
     dust.amount = 0.0;
@@ -144,8 +147,8 @@ fn wheel_dust(radius: f64) -> ParticleSystem {
 /// How much a wheel raises, and of what colour. On a hard surface it is the smoke of a sliding tyre.
 fn dust_of(wheel: &Wheel) -> (f32, [f32; 3]) {
     let (looseness, color) = match wheel.material {
-        GroundMaterial::Gravel => (1.0, [0.76, 0.7, 0.6]),
-        GroundMaterial::Dirt => (1.0, [0.62, 0.5, 0.37]),
+        GroundMaterial::Gravel => (1.0, [0.9, 0.83, 0.7]),
+        GroundMaterial::Dirt => (1.0, [0.74, 0.6, 0.44]),
         GroundMaterial::Sand => (1.3, [0.85, 0.76, 0.58]),
         GroundMaterial::Grass => (0.25, [0.45, 0.43, 0.28]),
         GroundMaterial::Snow => (1.3, [0.97, 0.98, 1.0]),
