@@ -58,11 +58,11 @@ fn a_stroke_a_road_and_a_prop_are_made_undone_saved_and_recovered() {
     let (kinds, raised) = saved(folder);
     assert!(kinds == [Kind::Road] && raised != surveyed && raised.iter().zip(&surveyed).all(|(now, then)| now >= then));
 
-    // Once the house is there, so is the palette, in whose second row the world's own model comes first.
+    // Once the house is there, so is the palette, in whose second row the world's own model comes last.
     desk.act("key 9 mousemove 200 250 click 1");
     await_text(&work, "the house", |text| text.contains("[[buildings]]"));
     eventually("the prop", || {
-        desk.act("mousemove 545 430 click 1 sleep 0.5 mousemove 250 300 click 1 sleep 1");
+        desk.act("mousemove 749 430 click 1 sleep 0.5 mousemove 250 300 click 1 sleep 1");
         fs::read_to_string(&work).ok().filter(|text| text.contains("rock.glb"))
     });
     desk.act("key 1 mousemove 350 220 click 1");
