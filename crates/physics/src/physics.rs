@@ -253,16 +253,18 @@ impl Physics {
             .walkers
             .values()
             .filter(|walker| walker.vehicle.is_none())
-            .map(|walker| (&walker.site, [0.0, 1.0].map(|seconds| walker.site_key(&self.sites, seconds))));
+            .map(|walker| (&walker.site, [0.0, 0.0, 1.0].map(|seconds| walker.site_key(&self.sites, seconds))));
         let bodies = self.bodies.values().map(|tracked| {
             let ahead = |seconds: f64| {
                 self.sites.key_at(tracked.body.position() + tracked.body.velocity * seconds, tracked.sweep(1.0 / 60.0))
             };
-            (&tracked.site, [0.0, tracked.lookahead()].map(ahead))
+            // A vehicle that turns comes to sites that its farther look never passed through.
+            (&tracked.site, [0.0, 0.25, tracked.lookahead()].map(ahead))
         });
-        walkers.chain(bodies).try_fold(true, |is_ready, (held, [now, soon])| {
+        walkers.chain(bodies).try_fold(true, |is_ready, (held, [now, soon, later])| {
             // Damage that lies ahead matters only once it is reached.
             _ = (soon != now).then(|| self.sites.poll(soon));
+            _ = (later != now && later != soon).then(|| self.sites.poll(later));
             Ok(is_ready & (self.sites.is_current(held, now) || self.sites.poll(now)?))
         })
     }

@@ -14,6 +14,9 @@ const SQUARE: f64 = 4.0;
 /// A thing that reaches further than this, in metres, is tried for every walker.
 const LARGE: f64 = 16.0;
 
+/// With no more walkers than this, trying each for every body costs less than putting far bodies in the grid.
+const FEW: usize = 8;
+
 /// Things by the squares that they reach into.
 struct Grid<T> {
     squares: FxHashMap<[i32; 2], Vec<T>>,
@@ -47,6 +50,17 @@ impl<T: Copy + Ord> Grid<T> {
 fn squares(at: Point3<f64>, reach: f64) -> impl Iterator<Item = [i32; 2]> {
     let span = move |at: f64| ((at - reach) / SQUARE).floor() as i32..=((at + reach) / SQUARE).floor() as i32;
     span(at.z).flat_map(move |z| span(at.x).map(move |x| [x, z]))
+}
+
+/// Metres from its feet that a walker may reach in a step.
+fn reach(walker: &Walker, seconds: f64) -> f64 {
+    let speed = walker.velocity.norm().max(walker.settings.walk_speed).max(walker.settings.run_speed);
+    walker.settings.radius + 2.0 * speed * seconds
+}
+
+fn is_near(walker: &Walker, tracked: &Tracked, seconds: f64) -> bool {
+    (tracked.body.position() - walker.position).norm()
+        < tracked.sweep(seconds) + reach(walker, seconds) + walker.settings.height
 }
 
 /// A walker that blocks others.
@@ -97,7 +111,13 @@ impl<'a> Crowd<'a> {
             })
             .collect();
         let blocker_grid = Grid::new(blockers.iter().enumerate().map(|(at, other)| (at, other.feet, other.radius)));
-        let placed = bodies.iter().map(|(id, tracked)| (id, tracked.body.position(), tracked.sweep(seconds)));
+        let on_foot: Vec<&Walker> = walkers.values().filter(|walker| walker.vehicle.is_none()).take(FEW + 1).collect();
+        let matters =
+            |tracked: &Tracked| on_foot.len() > FEW || on_foot.iter().any(|walker| is_near(walker, tracked, seconds));
+        let placed = bodies
+            .iter()
+            .filter(|(_, tracked)| matters(tracked))
+            .map(|(id, tracked)| (id, tracked.body.position(), tracked.sweep(seconds)));
         Self { bodies, body_grid: Grid::new(placed), blockers, blocker_grid, seconds }
     }
 
@@ -108,13 +128,13 @@ impl<'a> Crowd<'a> {
             return neighbours;
         }
         let Walker { position: feet, settings, .. } = walker;
-        let speed = walker.velocity.norm().max(settings.walk_speed).max(settings.run_speed);
-        let reach = settings.radius + 2.0 * speed * self.seconds;
+        let reach = reach(walker, self.seconds);
         for body in self.body_grid.near(*feet, reach) {
             let tracked = &self.bodies[body];
-            let is_near =
-                (tracked.body.position() - feet).norm() < tracked.sweep(self.seconds) + reach + settings.height;
-            if is_near && settings.groups.meet(tracked.body.groups) && walker.finds_solid(body, tracked) {
+            if is_near(walker, tracked, self.seconds)
+                && settings.groups.meet(tracked.body.groups)
+                && walker.finds_solid(body, tracked)
+            {
                 neighbours.bodies.push((body, tracked));
             }
         }
