@@ -162,7 +162,6 @@ impl Physics {
         let tracked = &mut self.bodies[id];
         if body.differs_only_in_motion(&tracked.body) {
             tracked.body = body;
-            tracked.is_asleep = false;
             tracked.vehicle.iter_mut().for_each(|vehicle| vehicle.follow_motion(&tracked.body));
             tracked.home.inspect(|&island| self.islands[island].set_motion(id, tracked));
             return Ok(());

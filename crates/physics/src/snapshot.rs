@@ -92,7 +92,6 @@ struct StoredBody {
     spin_damping: f64,
     groups: CollisionGroups,
     is_kinematic: bool,
-    is_asleep: bool,
     is_below_ground: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     vehicle: Option<StoredVehicle>,
@@ -113,7 +112,6 @@ impl StoredBody {
             spin_damping,
             groups,
             is_kinematic,
-            is_asleep: tracked.is_asleep,
             is_below_ground: tracked.is_below,
             vehicle: tracked.vehicle.as_deref().map(StoredVehicle::new),
         }
@@ -134,7 +132,7 @@ impl StoredBody {
             is_kinematic,
         };
         physics.check(&body)?;
-        let mut tracked = Tracked { is_asleep: self.is_asleep, is_below: self.is_below_ground, ..Tracked::new(body) };
+        let mut tracked = Tracked { is_below: self.is_below_ground, ..Tracked::new(body) };
         if let Some(stored) = &self.vehicle {
             tracked.set_vehicle(Box::new(stored.restore(&tracked.body.shape)?));
         }

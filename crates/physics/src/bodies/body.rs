@@ -136,7 +136,6 @@ pub(crate) struct Tracked {
     pub(crate) site: Option<Arc<Site>>,
     /// Whether it has gone down a hole, and is beneath the terrain.
     pub(crate) is_below: bool,
-    pub(crate) is_asleep: bool,
     pub(crate) mass: f64,
     /// In its own frame.
     pub(crate) centre_of_mass: Point3<f64>,
@@ -165,7 +164,6 @@ impl Tracked {
             home: None,
             site: None,
             is_below: false,
-            is_asleep: false,
             mass: properties.mass().into(),
             centre_of_mass: widen(properties.local_com).into(),
             pose_before: body.pose,

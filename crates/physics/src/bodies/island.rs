@@ -60,7 +60,6 @@ impl Island {
         let body = &tracked.body;
         let kind = if body.is_kinematic { RigidBodyType::KinematicPositionBased } else { RigidBodyType::Dynamic };
         let rigid = (RigidBodyBuilder::new(kind).pose(local_pose(&body.pose, self.origin)).ccd_enabled(true))
-            .sleeping(tracked.is_asleep)
             .linvel(narrow(body.velocity))
             .angvel(narrow(body.spin))
             .angular_damping(body.spin_damping as f32);
@@ -120,7 +119,6 @@ impl Island {
         self.world.step_with_events(&self.filter, &());
         for (&id, &handle) in &self.bodies {
             let (tracked, rigid) = (&mut bodies[id], &mut self.world.bodies[handle]);
-            tracked.is_asleep = rigid.is_sleeping();
             if tracked.body.is_kinematic {
                 continue;
             }

@@ -96,6 +96,18 @@ fn groups_choose_what_collides_and_the_ground_stops_everything() {
 }
 
 #[test]
+fn bodies_at_rest_do_not_stir_or_part_when_they_are_restored() {
+    let mut physics = plain(1.0);
+    (0..3).for_each(|at| _ = physics.add_body(cuboid([1.0; 3], [50.0, 0.5 + f64::from(at), 50.0])).unwrap());
+    run(&mut physics, 120);
+    physics.restore(&physics.snapshot()).unwrap();
+    for _ in 0..10 {
+        assert_eq!(run(&mut physics, 1), []);
+        physics.bodies().for_each(|(_, body)| assert_near(body.velocity.norm(), 0.0, 0.05));
+    }
+}
+
+#[test]
 fn an_impulse_gives_the_speed_and_spin_that_mass_and_shape_imply() {
     let mut physics = plain(1.0);
     let rod = physics.add_body(cuboid([2.0, 0.01, 0.01], [50.0, 50.0, 50.0]).weighing(3.0)).unwrap();
