@@ -7,9 +7,10 @@ mod input;
 use std::sync::Arc;
 
 use egui::{Context, Pos2, Rect};
+use nalgebra::Vector3;
 use upland_app::scene::Content;
 use upland_app::sim::{Action, Deed, Logic, Outcome};
-use upland_app::{Anchor, Button, CameraMode, Game, Interface, Stage};
+use upland_app::{Anchor, Button, CameraMode, Game, Interface, Pose, Stage};
 
 use crate::document::watcher::Watcher;
 use crate::tools::Workbench;
@@ -191,7 +192,10 @@ impl Editor {
         let mut spots = self.cursor.into_iter().chain([view.screen.center()]);
         let spot = spots.find_map(|at| view.ground(terrain, at)).unwrap_or(self.rig.pivot);
         stage.set_camera_mode(CameraMode::FirstPerson).and_then(|()| stage.travel([spot.x, spot.z]))?;
-        stage.look(view.pose.yaw, 0.0);
+        // This very frame is drawn from the walker's eyes, while its ground loads.
+        let eyes = spot + Vector3::y() * stage.sim.player().settings().eye_height();
+        stage.set_pose(Pose::new(eyes, view.pose.yaw, 0.0))?;
+        stage.sim.physics().is_ready().map_err(upland_app::Error::from)?;
         set_lens(
             stage,
             upland_app::scene::Camera::perspective(self.document().settings().view.fov.to_radians()).into(),
