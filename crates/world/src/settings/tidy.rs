@@ -4,8 +4,8 @@
 const PATHS: [&str; 8] = ["heightmap", "strokes", "texture", "model", "mask", "positions", "color_map", "file"];
 
 /// Keys whose values are left exactly as they were typed.
-const TEXTS: [&str; 11] =
-    ["name", "layer", "plant", "values", "crs", "credit", "credits", "hide", "tags", "skip", "date"];
+const TEXTS: [&str; 12] =
+    ["animation", "name", "layer", "plant", "values", "crs", "credit", "credits", "hide", "tags", "skip", "date"];
 
 /// The keys that can come before any table.
 const TOP_KEYS: [&str; 3] = ["format", "seed", "credits"];
