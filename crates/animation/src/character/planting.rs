@@ -55,6 +55,9 @@ pub struct GroundPlane {
     pub normal: UnitVector3<f64>,
 }
 
+/// Gives the rise and the normal of the ground at an offset from the character's position.
+type Ground<'a> = dyn FnMut(Vector3<f32>) -> Option<(f32, Vector3<f32>)> + 'a;
+
 /// What is kept of a foot between poses. Vectors are metres, along the world's axes.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Plant {
@@ -134,21 +137,15 @@ struct Goal {
 }
 
 impl Character {
-    /// `ground` gives the rise and the normal of the ground at an offset from the character's position.
-    pub(super) fn plant_feet(
-        &mut self,
-        pose: &mut SkeletonPose,
-        ground: &mut dyn FnMut(Vector3<f32>) -> Option<(f32, Vector3<f32>)>,
-    ) {
+    pub(super) fn plant_feet(&mut self, pose: &mut SkeletonPose, ground: &mut Ground) {
         let body = std::sync::Arc::clone(&self.body);
-        let seconds = std::mem::take(&mut self.planting.elapsed);
-        let travelled = std::mem::take(&mut self.planting.travelled);
+        let seconds = self.planting.elapsed;
         let pitch = self.pitch_of_ground(ground) * self.weights.on_ground();
         self.planting.pitch += (pitch - self.planting.pitch) * approach(seconds, PITCHING_TIME);
         self.start_a_step();
 
         let upright = self.placement(0.0);
-        let goal = |(number, foot)| self.goal(number, foot, pose, &upright, travelled, seconds, ground);
+        let goal = |(number, foot)| self.goal(number, foot, pose, &upright, ground);
         let goals: Vec<Goal> = body.feet.iter().enumerate().map(goal).collect();
         let needs = body.feet.iter().zip(&goals).filter_map(|(foot, goal)| {
             let (hip, reach) = reach_of(foot.leg?.joints(pose).map(|joint| upright * joint));
@@ -170,10 +167,12 @@ impl Character {
                 None => pose.shift(foot.ankle, to_model * goal.ankle - origin_of(foot.ankle, pose)),
             }
         }
+        self.planting.elapsed = 0.0;
+        self.planting.travelled = Vector3::zeros();
     }
 
     /// Between its front feet and its back ones, if it has more than two.
-    fn pitch_of_ground(&self, ground: &mut dyn FnMut(Vector3<f32>) -> Option<(f32, Vector3<f32>)>) -> f32 {
+    fn pitch_of_ground(&self, ground: &mut Ground) -> f32 {
         let along = self.body.footprints.iter().map(|point| point.coords.dot(&self.body.forward) * self.scale as f32);
         let [back, front] = [f32::min, f32::max].map(|pick| along.clone().reduce(pick).unwrap_or(0.0));
         if self.body.feet.len() <= 2 || front <= back {
@@ -196,17 +195,15 @@ impl Character {
         }
     }
 
-    #[allow(clippy::too_many_arguments, reason = "it is the body of one loop")]
     fn goal(
         &mut self,
         number: usize,
         foot: &Foot,
         pose: &SkeletonPose,
         upright: &Similarity3<f32>,
-        travelled: Vector3<f32>,
-        seconds: f32,
-        ground: &mut dyn FnMut(Vector3<f32>) -> Option<(f32, Vector3<f32>)>,
+        ground: &mut Ground,
     ) -> Goal {
+        let Planting { elapsed: seconds, travelled, .. } = self.planting;
         let height = self.height() as f32;
         let on_ground = self.weights.on_ground();
         let own_sole = foot.sole_in(pose);
