@@ -2,13 +2,13 @@
 
 use std::f64::consts::TAU;
 use std::fmt::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use upland_world::Noise;
 
 use super::journeys::{Journey, measure};
-use super::{Bench, peer};
+use super::{Bench, figures, peer};
 use crate::commands::{self, cargo};
 use crate::root;
 
@@ -19,10 +19,30 @@ const REACH: f64 = 145.0;
 const LENGTH: f64 = 1.4;
 
 pub(super) fn run(bench: &Bench) -> Result<()> {
+    let manifest = peer("ozz/Cargo.toml");
+    let folder = bench.folder.join("ozz");
+    let source = folder.join("source");
+    copy_ozz(&manifest, &source)?;
     let mut posing = cargo("run --release --quiet --manifest-path");
-    posing.arg(peer("ozz/Cargo.toml")).arg("--target-dir").arg(bench.folder.join("ozz"));
+    posing.arg(manifest).arg("--target-dir").arg(folder);
+    posing.arg("--config").arg(format!("patch.crates-io.ozz-animation-rs.path={source:?}"));
     commands::run(posing.env("RUSTC_BOOTSTRAP", "1"))?;
     crowd(bench)
+}
+
+/// ozz-animation-rs uses Rust's unstable SIMD, one of whose methods has since been renamed. The copy has the new name.
+fn copy_ozz(manifest: &Path, copy: &Path) -> Result<()> {
+    let metadata = figures(cargo("metadata --format-version=1 --manifest-path").arg(manifest))?;
+    let ozz = metadata["packages"].as_array().into_iter().flatten().find(|own| own["name"] == "ozz-animation-rs");
+    let original = Path::new(ozz.and_then(|ozz| ozz["manifest_path"].as_str()).context("ozz was not fetched")?);
+    std::fs::create_dir_all(copy.join("src"))?;
+    std::fs::copy(original, copy.join("Cargo.toml"))?;
+    for entry in original.with_file_name("src").read_dir()? {
+        let entry = entry?;
+        let text = std::fs::read_to_string(entry.path())?.replace(".to_int()", ".to_simd()");
+        std::fs::write(copy.join("src").join(entry.file_name()), text)?;
+    }
+    Ok(())
 }
 
 /// `UPLAND_ANIMAL` may name another model than the built-in deer. Its last clip is played.

@@ -27,10 +27,14 @@ pub(crate) fn skeleton(joints: &[Joint]) -> Outcome<Skeleton> {
 
 pub(crate) fn animation(joints: &[Joint]) -> Outcome<Animation> {
     let translations = |joint: &Joint| joint.translations.iter().map(|&(step, value)| (step, halves(value))).collect();
-    let rotations = |joint: &Joint| joint.rotations.iter().map(|&(step, value)| (step, smallest_three(value))).collect();
+    let rotations =
+        |joint: &Joint| joint.rotations.iter().map(|&(step, value)| (step, smallest_three(value))).collect();
     let scales = |_: &Joint| [0, STEPS].map(|step| (step, halves(Vector3::repeat(1.0)))).to_vec();
-    let properties: [Vec<Vec<Key>>; 3] =
-        [joints.iter().map(translations).collect(), joints.iter().map(rotations).collect(), joints.iter().map(scales).collect()];
+    let properties: [Vec<Vec<Key>>; 3] = [
+        joints.iter().map(translations).collect(),
+        joints.iter().map(rotations).collect(),
+        joints.iter().map(scales).collect(),
+    ];
 
     let mut bytes = header(Animation::tag(), Animation::version());
     bytes.extend(SECONDS.to_le_bytes());
@@ -68,7 +72,8 @@ fn halves(vector: Vector3<f32>) -> [u16; 3] {
 /// For a rotation whose largest part is its w, which is left out. The others get 15 bits each.
 fn smallest_three(rotation: UnitQuaternion<f32>) -> [u16; 3] {
     const W: u64 = 3;
-    let [x, y, z] = [rotation.i, rotation.j, rotation.k].map(|part| ((part / 2f32.sqrt() + 0.5) * 32767.0).round() as u64);
+    let [x, y, z] =
+        [rotation.i, rotation.j, rotation.k].map(|part| ((part / 2f32.sqrt() + 0.5) * 32767.0).round() as u64);
     let packed = W | x << 3 | y << 18 | z << 33;
     [0, 16, 32].map(|shift| (packed >> shift) as u16)
 }

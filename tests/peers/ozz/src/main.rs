@@ -35,11 +35,17 @@ struct Joint {
 /// the keys, as after an exporter's optimiser.
 fn joints(is_thinned: bool) -> Vec<Joint> {
     let joint = |joint: usize| {
-        let is_kept = |step: &usize| !is_thinned || step % STEPS == 0 || (step * step + 7 * step * joint + joint) % 11 < 4;
-        let wave = |step: usize, rate: usize| (std::f32::consts::TAU * (step * rate) as f32 / STEPS as f32 + joint as f32).sin();
+        let is_kept =
+            |step: &usize| !is_thinned || step % STEPS == 0 || (step * step + 7 * step * joint + joint) % 11 < 4;
+        let wave = |step: usize, rate: usize| {
+            (std::f32::consts::TAU * (step * rate) as f32 / STEPS as f32 + joint as f32).sin()
+        };
         let turn = |step| UnitQuaternion::new(Vector3::new(wave(step, 1), wave(step, 2), wave(step, 3)) * 0.25);
         let translations = match joint {
-            0 => (0..=STEPS).filter(is_kept).map(|step| (step, Vector3::new(0.0, 1.0 + 0.1 * wave(step, 2), 0.0))).collect(),
+            0 => (0..=STEPS)
+                .filter(is_kept)
+                .map(|step| (step, Vector3::new(0.0, 1.0 + 0.1 * wave(step, 2), 0.0)))
+                .collect(),
             _ => [0, STEPS].map(|step| (step, Vector3::new(0.0625, 0.125, 0.0))).to_vec(),
         };
         Joint {
