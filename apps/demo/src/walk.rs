@@ -284,7 +284,7 @@ impl Demo {
             stage.audio.play(&built_in_sound(BuiltInSound::Thud), thud);
         }
         if input.was_pressed(CAR) {
-            stage.set_camera_mode(CameraMode::ThirdPerson { distance: 4.0 })?;
+            stage.set_camera_mode(CameraMode::ThirdPerson { distance: 4.5 })?;
             stage.sim.perform(Deed::Park { position: stage.sim.player().position(), yaw: stage.pose().yaw })?;
             if let Some(car) = stage.sim.player_vehicle().filter(|car| !self.cars.contains(car)) {
                 stage.show_vehicle(car, &VehicleModel::built_in())?;
