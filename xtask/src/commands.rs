@@ -7,12 +7,13 @@ use anyhow::{Context, Result, ensure};
 
 use crate::{root, system};
 
-pub(crate) fn target() -> PathBuf {
+/// Where cargo builds.
+pub fn target() -> PathBuf {
     std::env::var_os("CARGO_TARGET_DIR").map_or(root().join("target"), |folder| root().join(folder))
 }
 
 /// Cargo in the workspace, with these words as its first arguments.
-pub(crate) fn cargo(words: &str) -> Command {
+pub fn cargo(words: &str) -> Command {
     let mut command = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()));
     // Build scripts that watch these would rebuild whenever cargo is run from outside xtask.
     for (name, _) in std::env::vars_os().filter(|(name, _)| {
@@ -25,12 +26,13 @@ pub(crate) fn cargo(words: &str) -> Command {
 }
 
 /// Builds the `upland` program, with sound if this machine can, and returns its path.
-pub(crate) fn build_upland() -> Result<PathBuf> {
+pub fn build_upland() -> Result<PathBuf> {
     run(cargo("build --release -p upland-demo").args(system::has_sound().then_some("--features=sound")))?;
     Ok(target().join("release").join(format!("upland{}", std::env::consts::EXE_SUFFIX)))
 }
 
-pub(crate) fn upland() -> Result<Command> {
+/// The `upland` program, freshly built.
+pub fn upland() -> Result<Command> {
     build_upland().map(Command::new)
 }
 
@@ -39,14 +41,15 @@ fn name(command: &Command) -> String {
     words.map(|word| word.to_string_lossy()).collect::<Vec<_>>().join(" ")
 }
 
-pub(crate) fn run(command: &mut Command) -> Result<()> {
+/// Runs it, and fails if it does.
+pub fn run(command: &mut Command) -> Result<()> {
     let status = command.status().with_context(|| format!("cannot run `{}`", name(command)))?;
     ensure!(status.success(), "`{}` failed", name(command));
     Ok(())
 }
 
 /// What it prints.
-pub(crate) fn output(command: &mut Command) -> Result<String> {
+pub fn output(command: &mut Command) -> Result<String> {
     let output = command.stdin(Stdio::null()).output().with_context(|| format!("cannot run `{}`", name(command)))?;
     ensure!(output.status.success(), "`{}` failed: {}", name(command), String::from_utf8_lossy(&output.stderr).trim());
     Ok(String::from_utf8_lossy(&output.stdout).into())

@@ -1,20 +1,12 @@
 //! Runs, tests, benchmarks and packages Upland.
 
-mod art;
-mod bench;
-mod commands;
-mod dist;
-mod gallery;
-mod system;
-
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::Parser;
-
-use crate::commands::{cargo, run, upland};
+use clap::{Args, Parser};
+use xtask::commands::{self, cargo, run, upland};
+use xtask::{root, system};
 
 /// Upland's chores. Each installs the system packages that it needs, on Debian and its kin.
 #[derive(Parser)]
@@ -29,11 +21,7 @@ enum Task {
     /// Checks formatting, lints and documentation, and runs every test.
     Test,
     /// Makes the built-in world and art.
-    Assets {
-        /// Where to put them.
-        #[arg(default_value_os_t = root().join("assets"))]
-        folder: PathBuf,
-    },
+    Assets(Forwarded),
     /// Packs a world into one file; with no arguments, `assets/` into `target/assets.upland`.
     Pack {
         /// Passed to `upland pack`.
@@ -41,17 +29,11 @@ enum Task {
         arguments: Vec<OsString>,
     },
     /// Makes an archive of the program, its assets and licences, under `target/dist`.
-    Dist,
+    Dist(Forwarded),
     /// Measures every figure in docs/performance.md, beside its peer.
-    Bench {
-        /// Which to run; all if none is named.
-        suites: Vec<bench::Suite>,
-    },
+    Bench(Forwarded),
     /// Renders the fixed views of the built-in world to `target/gallery`.
-    Gallery {
-        /// Further worlds, each seen from its start.
-        worlds: Vec<PathBuf>,
-    },
+    Gallery(Forwarded),
     /// Checks that no public API has broken since a git revision.
     Semver {
         /// A commit or tag.
@@ -59,28 +41,31 @@ enum Task {
     },
 }
 
-fn root() -> &'static Path {
-    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask lies inside the workspace")
+/// The arguments of a task that the workshop does, which also answers `--help`.
+#[derive(Args)]
+#[command(disable_help_flag = true)]
+struct Forwarded {
+    #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+    arguments: Vec<OsString>,
 }
 
 fn main() -> ExitCode {
-    let outcome = match Task::parse() {
+    xtask::report(match Task::parse() {
         Task::Run { arguments } => walk(&arguments),
         Task::Test => test(),
-        Task::Assets { folder } => art::make(&folder),
+        Task::Assets(rest) => workshop("assets", &rest),
         Task::Pack { arguments } => pack(arguments),
-        Task::Dist => dist::make(),
-        Task::Bench { suites } => bench::run(&suites),
-        Task::Gallery { worlds } => gallery::render(&worlds),
+        Task::Dist(rest) => workshop("dist", &rest),
+        Task::Bench(rest) => workshop("bench", &rest),
+        Task::Gallery(rest) => workshop("gallery", &rest),
         Task::Semver { revision } => semver(&revision),
-    };
-    outcome.map_or_else(
-        |error| {
-            eprintln!("error: {error:#}");
-            ExitCode::FAILURE
-        },
-        |()| ExitCode::SUCCESS,
-    )
+    })
+}
+
+fn workshop(task: &str, rest: &Forwarded) -> Result<()> {
+    // The arguments may be paths from where the user stands.
+    let mut workshop = cargo("run --quiet --package xtask-workshop --");
+    run(workshop.arg(task).args(&rest.arguments).current_dir(std::env::current_dir()?))
 }
 
 fn walk(arguments: &[OsString]) -> Result<()> {
@@ -108,8 +93,7 @@ fn test() -> Result<()> {
     run(cargo("doc --workspace --no-deps").env("RUSTDOCFLAGS", "-D warnings"))?;
     run(&mut cargo("test --workspace --features sound"))?;
     // The picture tests again, as a GPU would draw them.
-    let pictures =
-        "appearance:: effects:: instancing:: lighting:: looks:: materials:: one_surface:: particles:: props::";
+    let pictures = "animation:: appearance:: effects:: instancing:: lighting:: looks:: materials:: one_surface:: particles:: props::";
     let again =
         format!("test --workspace --features sound --test all -- {pictures} --skip suiting_a_software_rasteriser");
     run(cargo(&again).env("UPLAND_GPU_PATH", "1"))

@@ -8,10 +8,13 @@ use anyhow::{Result, ensure};
 use crate::commands::{output, run};
 
 /// What is needed, and Debian's packages for it.
-pub(crate) struct Need(&'static str, &'static [&'static str]);
+#[derive(Debug)]
+pub struct Need(&'static str, &'static [&'static str]);
 
-pub(crate) const OPENGL: Need = Need("OpenGL 3.3 with EGL", &["libegl1", "libgl1", "libgl1-mesa-dri"]);
-pub(crate) const WINDOWS: Need = Need(
+/// For drawing.
+pub const OPENGL: Need = Need("OpenGL 3.3 with EGL", &["libegl1", "libgl1", "libgl1-mesa-dri"]);
+/// For opening a window.
+pub const WINDOWS: Need = Need(
     "the X11 and Wayland client libraries",
     &[
         "libwayland-client0",
@@ -23,18 +26,22 @@ pub(crate) const WINDOWS: Need = Need(
         "libxrandr2",
     ],
 );
-pub(crate) const TESTING: Need =
+/// For the window's tests.
+pub const TESTING: Need =
     Need("Xvfb, xdotool, setxkbmap and Python", &["python3", "xvfb", "xauth", "xdotool", "x11-xkb-utils", "xkb-data"]);
-pub(crate) const GAMEPADS: Need = Need("libudev and pkg-config", &["libudev-dev", "pkg-config"]);
-pub(crate) const SOUND: Need = Need("ALSA's headers and pkg-config", &["libasound2-dev", "pkg-config"]);
-pub(crate) const PEERS: Need = Need(
+/// For the `gamepad` feature.
+pub const GAMEPADS: Need = Need("libudev and pkg-config", &["libudev-dev", "pkg-config"]);
+/// For the `sound` feature.
+pub const SOUND: Need = Need("ALSA's headers and pkg-config", &["libasound2-dev", "pkg-config"]);
+/// For the programs that benchmarks compare with.
+pub const PEERS: Need = Need(
     "a C++ compiler, Irrlicht, GDAL and Python",
     &["g++", "libirrlicht-dev", "libpng-dev", "libgl-dev", "libx11-dev", "gdal-bin", "python3-venv", "python3-dev"],
 );
 
 /// Installs what is missing: directly as root, or else through sudo after asking. Where there is no
 /// apt, it only says what is needed.
-pub(crate) fn require(needs: &[Need]) -> Result<()> {
+pub fn require(needs: &[Need]) -> Result<()> {
     if output(Command::new("apt-get").arg("--version")).is_err() {
         if cfg!(target_os = "linux") {
             eprintln!(
@@ -77,6 +84,6 @@ pub(crate) fn require(needs: &[Need]) -> Result<()> {
 }
 
 /// Whether the `sound` feature can be built here.
-pub(crate) fn has_sound() -> bool {
+pub fn has_sound() -> bool {
     !cfg!(target_os = "linux") || output(Command::new("pkg-config").args(["--exists", "alsa"])).is_ok()
 }
