@@ -40,7 +40,7 @@ fn choices(known: &[String]) -> String {
     let list = known[..known.len().min(MOST)].join(", ");
     match known.len() {
         0 => "the model has none".into(),
-        ..=MOST => format!("the model has {list}"),
+        1..=MOST => format!("the model has {list}"),
         count => format!("the model has {list} and {} more", count - MOST),
     }
 }
