@@ -51,6 +51,8 @@ pub struct Batch {
     revision: u64,
     /// The distances that it covers, in tree heights, squared.
     range: Range<f32>,
+    /// Its trees again, shared out. It is empty if they all have one shape.
+    shapes: Vec<Batch>,
 }
 
 impl Batch {
@@ -63,6 +65,23 @@ impl Batch {
     /// batches that have held trees share one.
     pub fn revision(&self) -> u64 {
         self.revision
+    }
+
+    /// Those of its trees that have one of the forest's [shapes](ForestLod::set_shapes).
+    pub fn of_shape(&self, shape: usize) -> &Self {
+        self.shapes.get(shape).unwrap_or(self)
+    }
+
+    /// A tree's shape comes from its yaw, and so is the same in every batch.
+    fn share_out(&mut self, count: usize) {
+        self.shapes.resize_with(count, Self::default);
+        for shape in &mut self.shapes {
+            shape.instances.clear();
+            shape.revision = REVISIONS.fetch_add(1, Ordering::Relaxed);
+        }
+        for tree in self.instances.iter().filter(|_| count > 0) {
+            self.shapes[(tree.yaw.abs() * 1000.0) as usize % count].instances.push(*tree);
+        }
     }
 }
 
@@ -82,6 +101,7 @@ pub struct ForestLod {
     origin: Point3<f64>,
     order: Order,
     crown: Option<Crown>,
+    shapes: usize,
 }
 
 #[derive(Default)]
@@ -119,6 +139,7 @@ impl ForestLod {
             origin,
             order,
             crown: None,
+            shapes: 1,
         }
     }
 
@@ -130,6 +151,11 @@ impl ForestLod {
     /// Sets the order within each batch.
     pub fn set_order(&mut self, order: Order) {
         self.order = order;
+    }
+
+    /// Shares each batch's trees out between this many [shapes](Batch::of_shape).
+    pub fn set_shapes(&mut self, count: usize) {
+        self.shapes = count;
     }
 
     /// Says that the first batch is drawn as still cards with this crown. Given a horizon, trees
@@ -206,8 +232,14 @@ impl ForestLod {
                     sign * (Vector3::from(tree.position) - eye).norm_squared().to_bits() as i32
                 });
             }
-            if bytemuck::cast_slice::<_, u8>(&batch.instances) != bytemuck::cast_slice::<_, u8>(&batch.previous) {
+            let has_changed =
+                bytemuck::cast_slice::<_, u8>(&batch.instances) != bytemuck::cast_slice::<_, u8>(&batch.previous);
+            if has_changed {
                 batch.revision = REVISIONS.fetch_add(1, Ordering::Relaxed);
+            }
+            let shares = if self.shapes > 1 { self.shapes } else { 0 };
+            if has_changed || batch.shapes.len() != shares {
+                batch.share_out(shares);
             }
         }
         self.frame = frame;

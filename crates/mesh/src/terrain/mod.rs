@@ -106,6 +106,16 @@ impl TerrainLod {
 
     /// Chooses the patches for a view, nearest first, leaving out those that hills hide.
     pub fn select(&mut self, view: &View, loading: Loading) -> Result<&[Patch], Error> {
+        self.select_unless(view, loading, &|_| false)
+    }
+
+    /// The same, also leaving out each box that `is_hidden` by something else, such as another terrain.
+    pub fn select_unless(
+        &mut self,
+        view: &View,
+        loading: Loading,
+        is_hidden: &dyn Fn(&Bounds) -> bool,
+    ) -> Result<&[Patch], Error> {
         let mut frame = std::mem::take(&mut self.frame);
         self.drawn_before.clear();
         self.drawn_before.extend(frame.patches.drain(..).map(|patch| (patch.place, patch)));
@@ -119,7 +129,7 @@ impl TerrainLod {
         let outcome = loading.complete(
             &mut frame,
             |frame| &mut frame.requests,
-            |frame| Selection::draw(self, view, loading, frame),
+            |frame| Selection::draw(self, view, loading, is_hidden, frame),
         );
         self.frame = frame;
         outcome.map(|()| self.patches())

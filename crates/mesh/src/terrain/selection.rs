@@ -38,6 +38,8 @@ pub(crate) struct Selection<'a> {
     lod: &'a TerrainLod,
     frame: &'a mut Frame,
     view: View,
+    /// By something other than this terrain.
+    is_hidden: &'a dyn Fn(&Bounds) -> bool,
     /// `None` while only preparing.
     drawing: Option<Loading>,
     /// Metres of error, and of paint pixel, allowed for each metre of distance.
@@ -54,11 +56,17 @@ pub(crate) struct Selection<'a> {
 }
 
 impl<'a> Selection<'a> {
-    pub(crate) fn draw(lod: &'a TerrainLod, view: &View, loading: Loading, frame: &mut Frame) -> Result<(), Error> {
+    pub(crate) fn draw(
+        lod: &'a TerrainLod,
+        view: &View,
+        loading: Loading,
+        is_hidden: &dyn Fn(&Bounds) -> bool,
+        frame: &mut Frame,
+    ) -> Result<(), Error> {
         frame.patches.clear();
         frame.has_deferred = false;
         frame.horizon.begin(view);
-        Selection { drawing: Some(loading), ..Selection::new(lod, *view, frame) }.visit_root()?;
+        Selection { drawing: Some(loading), is_hidden, ..Selection::new(lod, *view, frame) }.visit_root()?;
         hang_skirts(&mut frame.patches);
         frame.horizon.finish();
         Ok(())
@@ -89,6 +97,7 @@ impl<'a> Selection<'a> {
             lod,
             frame,
             view,
+            is_hidden: &|_| false,
             drawing: None,
             error_per_metre: pixels / view.worst_shift(),
             blur_per_metre: pixels.max(0.5) * PAINT_BLUR / view.pixels_per_unit(),
@@ -156,7 +165,7 @@ impl<'a> Selection<'a> {
     }
 
     fn shows(&self, bounds: &Bounds) -> bool {
-        self.view.sees(bounds) && !self.frame.horizon.hides_next(bounds)
+        self.view.sees(bounds) && !self.frame.horizon.hides_next(bounds) && !(self.is_hidden)(bounds)
     }
 
     /// A sloping patch fills little of its box, so its parts make a much tighter test.
