@@ -1,6 +1,6 @@
-//! Roads and inland water: meshes that lie over a terrain.
+//! Roads, inland water and grass: meshes that lie over a terrain.
 
-/// How a mesh that lies over a terrain is shaded. It neither casts a shadow nor hides anything.
+/// How a mesh that lies over a terrain is shaded. It casts no shadow.
 ///
 /// Each vertex's alpha is the share of the sun that gets past the hills.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -35,6 +35,11 @@ pub enum CoveringKind {
         /// The depth that hides half of the bed, in metres.
         clarity: f32,
     },
+    /// Clumps of grass, each a card that turns to the eye. All four of its vertices stand at its foot, and have the
+    /// ground's normal and colour. The texture is grey, with a mean of a half.
+    ///
+    /// `uv` is the card's corner. The second `uv` is its height, and the distance by which it has sunk away, in metres.
+    Grass,
 }
 
 /// How a road looks. Where roads cross, the greater lies on top.

@@ -7,6 +7,17 @@ use nalgebra::{UnitVector3, Vector3};
 use upland_heightfield::Area;
 use upland_mesh::Image;
 
+use crate::atmosphere::Sky;
+
+/// The night is brighter than life, so that one can see to walk.
+const MOONLIGHT: Vector3<f32> = Vector3::new(0.13, 0.17, 0.27);
+const NIGHT_SKYLIGHT: Vector3<f32> = Vector3::new(0.032, 0.047, 0.095);
+const NIGHT_ZENITH: Vector3<f32> = Vector3::new(0.002, 0.004, 0.014);
+const NIGHT_HORIZON: Vector3<f32> = Vector3::new(0.012, 0.019, 0.042);
+
+/// What clouds and sunlit hills add to a clear sky's light.
+const FILL_LIGHT: Vector3<f32> = Vector3::new(0.26, 0.28, 0.33);
+
 /// Open-air light for a whole scene. Colours are linear, and the picture is tone mapped.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -29,8 +40,22 @@ pub struct Daylight {
     pub horizon: [f32; 3],
     /// Added to that towards the sun.
     pub glow: [f32; 3],
+    /// Added to the sky a little above the horizon, where twilight has colours of its own.
+    pub belt: [f32; 3],
+    /// What all light is multiplied by before it is tone mapped.
+    pub exposure: f32,
+    /// What it is also multiplied by, as the eye gets used to gloom or glare. A world's scenery sets this.
+    pub adaptation: f32,
     /// Metres of air that hide half of what is behind them.
     pub visibility: f32,
+    /// The height of the valleys round the camera, in metres. Haze and mist thin out above it. Without it, haze is even.
+    pub valley_floor: Option<f64>,
+    /// How often a metre of mist on the valley floor halves what is behind it.
+    pub mist: f32,
+    /// The height of the clouds' undersides, in metres. They keep well above the camera, whatever this says.
+    pub cloud_base: f64,
+    /// How wet the ground is, from 0 to 1.
+    pub wetness: f32,
     /// Noise that repeats, for clouds, ripples and ground. Without it the sky is clear and water still.
     pub noise: Option<Arc<Image>>,
     /// The share of the sky with cloud, from 0 to 1.
@@ -41,6 +66,10 @@ pub struct Daylight {
     pub seconds: f64,
     /// A sea or lake that covers everything below its level.
     pub water: Option<Water>,
+    /// The level of the lake that mirrors the land, in metres. With none in view, the sea does.
+    pub mirror_level: Option<f64>,
+    /// The lake or river that the camera is under, if it is.
+    pub immersion: Option<Water>,
     /// The map, whose edges fade into mist.
     pub edges: Option<Area>,
     /// Metres from the camera within which trees and meshes cast shadows: 0 for none, and at most 2000.
@@ -91,12 +120,21 @@ impl Daylight {
             zenith: [0.0; 3],
             horizon: [0.0; 3],
             glow: [0.0; 3],
+            belt: [0.0; 3],
+            exposure: 1.0,
+            adaptation: 1.0,
             visibility: 9000.0,
+            valley_floor: None,
+            mist: 0.0,
+            cloud_base: 1800.0,
+            wetness: 0.0,
             noise: None,
             clouds: 0.4,
             wind: 1.0,
             seconds: 0.0,
             water: None,
+            mirror_level: None,
+            immersion: None,
             edges: None,
             shadow_range: 70.0,
             shadow_cascades: 1,
@@ -127,15 +165,16 @@ impl Daylight {
         self.sun = sun;
         self.moon = UnitVector3::new_normalize(-self.sun.into_inner());
         let ramp = |from: f32, to: f32| ((self.sun.y - from) / (to - from)).clamp(0.0, 1.0);
-        let mix = |a: [f32; 3], b: [f32; 3], t: f32| [0, 1, 2].map(|i| a[i] + (b[i] - a[i]) * t);
-        let (risen, day) = (ramp(-0.2, 0.03), ramp(0.03, 0.42).powf(0.8));
-        let by_time = |night, sunset, noon| mix(night, mix(sunset, noon, day), risen);
-        self.sunlight = mix([0.0; 3], mix([3.3, 1.35, 0.45], [2.35, 2.15, 1.8], day), ramp(-0.01, 0.04));
-        self.moonlight = mix([0.0; 3], [0.13, 0.17, 0.27], ramp(-0.02, -0.2));
+        let sky = Sky::under_sun(sun.y);
+        let mean = sky.zenith * 0.35 + sky.belt * 0.4 + (sky.horizon + sky.glow * 0.25) * 0.25;
+        self.sunlight = (sky.sunlight * ramp(-0.01, 0.04)).into();
+        self.moonlight = (MOONLIGHT * ramp(-0.02, -0.2)).into();
         self.stars = ramp(-0.04, -0.22);
-        self.skylight = by_time([0.032, 0.047, 0.095], [0.40, 0.39, 0.52], [0.46, 0.56, 0.74]);
-        self.zenith = by_time([0.002, 0.004, 0.014], [0.05, 0.125, 0.27], [0.065, 0.20, 0.62]);
-        self.horizon = by_time([0.012, 0.019, 0.042], [0.50, 0.38, 0.33], [0.44, 0.60, 0.86]);
-        self.glow = by_time([0.0; 3], [1.35, 0.5, 0.0], [0.34, 0.28, 0.14]);
+        self.skylight = (mean * 0.55 + NIGHT_SKYLIGHT.lerp(&FILL_LIGHT, ramp(-0.2, 0.03).powi(2))).into();
+        self.zenith = (sky.zenith + NIGHT_ZENITH).into();
+        self.horizon = (sky.horizon + NIGHT_HORIZON).into();
+        self.glow = sky.glow.into();
+        // Shaders already blend a fifth of the way to the horizon there.
+        self.belt = ((sky.belt - sky.zenith.lerp(&(sky.horizon + sky.glow * 0.1), 0.2)) * 0.6).into();
     }
 }

@@ -42,12 +42,26 @@ pub struct Tier {
     pub least_pixels: f32,
     /// If it was made as cards: those, and their solid part.
     cards: Option<(Mesh, Crown)>,
+    /// Meshes for the trees that do not have the first shape.
+    other_shapes: Vec<Vec<Mesh>>,
 }
 
 impl Tier {
     /// A tier.
     pub fn new(meshes: Vec<Mesh>, form: Form, least_pixels: f32) -> Self {
-        Self { meshes, form, least_pixels, cards: None }
+        Self { meshes, form, least_pixels, cards: None, other_shapes: Vec::new() }
+    }
+
+    /// With another shape, which a share of the trees take. Every tier of a forest needs as many.
+    pub fn with_shape(mut self, meshes: Vec<Mesh>) -> Self {
+        self.other_shapes.push(meshes);
+        self
+    }
+
+    /// The meshes of all its shapes, each with its shape's number.
+    pub(crate) fn shaped_meshes(&self) -> impl Iterator<Item = (usize, &Mesh)> {
+        let shapes = std::iter::once(&self.meshes).chain(&self.other_shapes).enumerate();
+        shapes.flat_map(|(shape, meshes)| meshes.iter().map(move |mesh| (shape, mesh)))
     }
 
     /// Cards of the appearance's texture. Without a texture there is nothing to draw.
@@ -56,7 +70,13 @@ impl Tier {
             (Mesh::new(Geometry::card(image, shape), appearance.clone()), Crown::of(image, shape))
         });
         let form = if shape == CardShape::Billboard { Form::Billboard } else { Form::Fixed };
-        Self { meshes: cards.iter().map(|(mesh, _)| mesh.clone()).collect(), form, least_pixels, cards }
+        Self {
+            meshes: cards.iter().map(|(mesh, _)| mesh.clone()).collect(),
+            form,
+            least_pixels,
+            cards,
+            other_shapes: Vec::new(),
+        }
     }
 
     /// `None` unless it is still the opaque cards that it was made as.
@@ -103,7 +123,7 @@ pub struct Forest {
 impl Forest {
     /// Trees on a map of `layout`. They may later be given other tiers, but no wider ones.
     pub fn new(placements: Arc<dyn Placements>, layout: Layout, tiers: Vec<Tier>) -> Self {
-        let corners = tiers.iter().flat_map(|tier| &tier.meshes).flat_map(|mesh| mesh.geometry.vertices());
+        let corners = tiers.iter().flat_map(Tier::shaped_meshes).flat_map(|(_, mesh)| mesh.geometry.vertices());
         let width = 2.0 * corners.map(|vertex| vertex.position[0].hypot(vertex.position[2])).fold(0.0, f32::max);
         let new_lod = || ForestLod::new(Arc::clone(&placements), layout, width);
         let casters: [ForestLod; MAX_CASCADES] = std::array::from_fn(|_| new_lod());
@@ -141,7 +161,9 @@ impl Forest {
         let blends =
             self.tiers.iter().flat_map(|tier| &tier.meshes).any(|mesh| mesh.appearance.blend != Blend::Replace);
         self.lod.set_order(if blends { Order::FarthestFirst } else { Order::NearestFirst });
-        let is_still = self.fade == 0.0 && self.sway == 0.0 && alpha >= 1.0;
+        let shapes = self.tiers.iter().map(|tier| 1 + tier.other_shapes.len()).min().unwrap_or(1);
+        self.casters.iter_mut().chain([&mut self.lod]).for_each(|lod| lod.set_shapes(shapes));
+        let is_still = shapes == 1 && self.fade == 0.0 && self.sway == 0.0 && alpha >= 1.0;
         self.lod.set_crown(self.tiers.first().filter(|_| is_still).and_then(Tier::crown));
         let ranges = (0..self.tiers.len()).map(|tier| {
             let [appears, vanishes] = fades(&self.tiers, self.fade, tier, view.distance_for(1.0));

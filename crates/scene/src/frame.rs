@@ -134,6 +134,8 @@ pub struct Trees<'a> {
     pub form: Form,
     /// Which tier of its forest this is.
     pub tier: usize,
+    /// Which of that tier's shapes.
+    pub shape: usize,
     /// The trees.
     pub batch: &'a Batch,
     /// The point of the node's space that their positions are measured from.
@@ -243,11 +245,13 @@ impl<'a> Frame<'a> {
             Content::Particles(particles) => Drawable::Sprites(particles.sprites(level)),
             Content::Forest(forest) => {
                 let (lod, batch) = self.cascade.map_or((&forest.lod, level), |cascade| (&forest.casters[cascade], 0));
+                let (shape, mesh) = forest.tiers[level].shaped_meshes().nth(mesh)?;
                 Drawable::Trees(Trees {
-                    mesh: &forest.tiers[level].meshes[mesh],
+                    mesh,
+                    shape,
                     form: forest.tiers[level].form,
                     tier: level,
-                    batch: &lod.batches()[batch],
+                    batch: lod.batches()[batch].of_shape(shape),
                     origin: lod.origin(),
                     fades: fades(&forest.tiers, forest.fade, level, self.view.distance_for(1.0)),
                     shrinks: level + 1 == forest.tiers.len(),

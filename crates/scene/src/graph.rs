@@ -193,7 +193,9 @@ impl Scene {
         let (mut bounds, mut pending) = (None::<Bounds>, vec![id]);
         while let Some(entry) = pending.pop().map(|id| &self.entries[id]) {
             let mut own = entry.inherited.bounds;
-            if let Content::Landscape(landscape) = &entry.node.content {
+            if let Content::Landscape(landscape) = &entry.node.content
+                && !landscape.is_backdrop
+            {
                 let terrain = landscape.lod.terrain();
                 let ([x, z], heights) = (terrain.layout().extent(), terrain.tile(terrain.layout().root())?.bounds());
                 let whole = Bounds {

@@ -19,12 +19,14 @@ pub struct Landscape {
     pub repeat: [f64; 2],
     /// In [daylight](crate::Daylight), these take the place of the appearance's colour and texture.
     pub layers: Option<Arc<GroundLayers>>,
+    /// Whether it is only scenery round another terrain. That one's hills then hide it, and it has no bounds.
+    pub is_backdrop: bool,
 }
 
 impl Landscape {
     /// With the texture, if there is one, repeating every 8 m.
     pub fn new(terrain: Terrain, appearance: Appearance) -> Self {
-        Self { lod: TerrainLod::new(terrain), appearance, repeat: [8.0; 2], layers: None }
+        Self { lod: TerrainLod::new(terrain), appearance, repeat: [8.0; 2], layers: None, is_backdrop: false }
     }
 }
 
@@ -41,6 +43,11 @@ pub struct GroundLayers {
     pub canopy_height: f32,
     /// Pixels.
     pub canopy_pixels: f32,
+    /// Detail for steep ground, seen from the side over 1024 m. Red is its tone, green and blue are how it leans across
+    /// and up, and alpha is how far it stands out. Each has a mean of a half. It needs `crowns` too.
+    pub crags: Option<Arc<Image>>,
+    /// The same for woods, seen from above over 512 m. Green and blue lean east and south.
+    pub crowns: Option<Arc<Image>>,
 }
 
 impl GroundLayers {
@@ -58,6 +65,10 @@ pub struct GroundLayer {
     pub repeat: f32,
     /// How broken it looks from afar, from 0 to 1.
     pub relief: f32,
+    /// Which way its surface leans, as in glTF. Without it, the picture's light parts are taken to stand out.
+    pub normal_map: Option<Arc<Image>>,
+    /// Its green is 0 where it is glossy, and 1 where it is matte.
+    pub roughness_map: Option<Arc<Image>>,
     mean: [f32; 3],
 }
 
@@ -65,7 +76,7 @@ impl GroundLayer {
     /// A smooth layer.
     pub fn new(image: Arc<Image>, repeat: f32) -> Self {
         let [red, green, blue, _] = image.resized(1, 1).sample([0.5; 2]);
-        Self { image, repeat, relief: 0.0, mean: [red, green, blue] }
+        Self { image, repeat, relief: 0.0, normal_map: None, roughness_map: None, mean: [red, green, blue] }
     }
 
     /// Its picture's mean colour, as stored.

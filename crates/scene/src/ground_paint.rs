@@ -60,6 +60,22 @@ impl GroundPaint {
         self.more_weights.push(bytes([weights[4], weights[5], weights[6], weights[7]]));
     }
 
+    /// What such images hold at a point of them, from 0 to 1 each way. `None` unless there are four.
+    pub fn sample(images: &[Image], uv: [f32; 2]) -> Option<GroundTexel> {
+        let [[red, green, blue, sky], [x, z, sun, tree_cover], [water_depth, a, b, c], [d, e, f, g]] =
+            images.first_chunk::<4>()?.each_ref().map(|image| image.sample(uv));
+        let signed = |share: f32| share * 2.0 - 1.0;
+        Some(GroundTexel {
+            color: [red, green, blue],
+            sky,
+            normal: [signed(x), signed(z)],
+            sun,
+            tree_cover,
+            water_depth: signed(water_depth),
+            weights: [(1.0 - a - b - c - d - e - f - g).max(0.0), a, b, c, d, e, f, g],
+        })
+    }
+
     /// The images, or an error unless every sample has been added.
     pub fn into_images(self) -> Result<Vec<Image>, Error> {
         let images = [self.color, self.relief, self.weights, self.more_weights];

@@ -24,6 +24,7 @@
 mod alignment;
 mod animated;
 mod appearance;
+mod atmosphere;
 mod camera;
 mod covering;
 mod custom;

@@ -1,7 +1,7 @@
 //! Culling a scene for a camera and its shadow cascades, and sorting what is left for drawing.
 
 use nalgebra::{Matrix4, Vector3};
-use upland_mesh::{Bounds, Horizon, Loading, Surroundings, View};
+use upland_mesh::{Bounds, Horizon, Loading, Patch, Surroundings, View};
 
 use crate::graph::Entry;
 use crate::shadow::{Cascade, MAX_CASCADES, cascades};
@@ -12,6 +12,7 @@ use crate::{
 
 /// Metres. Terrain is both near and far; sorted here, it follows the things that cover most of it.
 const TERRAIN_DISTANCE: f64 = 400.0;
+const BACKDROP_DISTANCE: f64 = 1e9;
 
 /// Metres. Sorted here, roads are blended before all that stands on them, and the better paving last.
 const ROAD_DISTANCE: f64 = 1e12;
@@ -27,6 +28,7 @@ pub(crate) struct Listing {
     pub(crate) lights: Vec<PlacedLight>,
     pub(crate) landscapes: Vec<NodeId>,
     pub(crate) forests: Vec<NodeId>,
+    backdrops: Vec<NodeId>,
     instanced: Vec<NodeId>,
     animated: Vec<NodeId>,
     pub(crate) streamed: Vec<NodeId>,
@@ -62,6 +64,7 @@ impl Listing {
         self.casters.iter_mut().for_each(Vec::clear);
         self.lights.clear();
         self.landscapes.clear();
+        self.backdrops.clear();
         self.forests.clear();
         self.instanced.clear();
         self.animated.clear();
@@ -89,7 +92,7 @@ impl Caster {
 }
 
 fn casts_shadow(appearance: &Appearance) -> bool {
-    appearance.blend == Blend::Replace && appearance.lit
+    appearance.blend == Blend::Replace && appearance.lit && appearance.covering.is_none()
 }
 
 /// A camera in its place.
@@ -140,9 +143,7 @@ impl Scene {
             let Some(entry) = self.entries.get_mut(id) else { continue };
             match (&mut entry.node.content, viewer.view_of(&entry.inherited.to_world)) {
                 (Content::Landscape(landscape), Some(view)) => landscape.lod.prepare(&view, surroundings, loading)?,
-                (Content::StreamedMeshes(meshes), Some(view)) if surroundings == Surroundings::AllRound => {
-                    meshes.prepare(&view)?
-                }
+                (Content::StreamedMeshes(meshes), Some(view)) => meshes.prepare(&view, surroundings)?,
                 (Content::Forest(forest), Some(view)) => forest.lod.prepare(&view, surroundings, loading)?,
                 _ => {}
             }
@@ -178,6 +179,7 @@ impl Scene {
                         casting.extend((casts_shadow(&mesh.appearance) && caster.shows(&bounds)).then_some(listed));
                     }
                 }
+                (Content::Landscape(landscape), _) if landscape.is_backdrop => listing.backdrops.push(id),
                 (Content::Landscape(landscape), _) => {
                     let Some(view) = viewer.view_of(&inherited.to_world) else { continue };
                     landscape.lod.select(&view, loading)?;
@@ -199,15 +201,17 @@ impl Scene {
                 _ => {}
             }
         }
+        self.list_backdrops(viewer, loading, listing)?;
         // These come after the terrain, whose horizon hides most of them.
         for &id in listing.forests.iter().chain(&listing.instanced).chain(&listing.streamed) {
             let to_world = self.entries[id].inherited.to_world;
             let Some(view) = viewer.view_of(&to_world) else { continue };
             let hills = listing.landscapes.iter().find(|&&hills| self.entries[hills].inherited.to_world == to_world);
-            let (entry, horizon) = match hills.and_then(|&hills| self.entries.get_disjoint_mut([id, hills])) {
-                Some([entry, hills]) => (entry, horizon_of(hills)),
+            let (entry, hills) = match hills.and_then(|&hills| self.entries.get_disjoint_mut([id, hills])) {
+                Some([entry, hills]) => (entry, Some(&*hills)),
                 None => (&mut self.entries[id], None),
             };
+            let horizon = hills.and_then(horizon_of);
             let cascades =
                 (casters.iter().zip(&mut listing.casters).enumerate()).filter_map(|(number, (caster, casting))| {
                     Some((number, caster, caster.viewer.view_of(&to_world)?, casting))
@@ -219,8 +223,8 @@ impl Scene {
                     for (number, caster, view, casting) in cascades {
                         let Some(level) = forest.tier_for(number, &caster.cascade) else { continue };
                         forest.casters[number].select_all(&view, loading)?;
-                        let meshes = forest.tiers[level].meshes.iter().enumerate();
-                        casting.extend(meshes.map(|(at, mesh)| Listed {
+                        let meshes = forest.tiers[level].shaped_meshes().enumerate();
+                        casting.extend(meshes.map(|(at, (_, mesh))| Listed {
                             level,
                             mesh: at,
                             ..Listed::new(id, &mesh.appearance, 0.0)
@@ -228,7 +232,7 @@ impl Scene {
                     }
                 }
                 Content::StreamedMeshes(meshes) => {
-                    meshes.select(&view, horizon, &to_world, loading)?;
+                    meshes.select(&view, horizon, hills.map_or(&[], patches_of), &to_world, loading)?;
                     let shows = |_: &Appearance, bounds: &Bounds| {
                         view.sees(bounds) && !horizon.is_some_and(|horizon| horizon.hides(bounds))
                     };
@@ -252,6 +256,29 @@ impl Scene {
         }
         self.list_animated(view, &casters, loading, listing);
         listing.seen.sort_unstable_by(Listed::order);
+        Ok(())
+    }
+
+    /// The first other terrain hides them.
+    fn list_backdrops(&mut self, viewer: &Viewer, loading: Loading, listing: &mut Listing) -> Result<(), Error> {
+        let hills = listing.landscapes.first().copied();
+        for &id in &listing.backdrops {
+            let (entry, hills) = match hills.and_then(|hills| self.entries.get_disjoint_mut([id, hills])) {
+                Some([entry, hills]) => (entry, Some(&*hills)),
+                None => (&mut self.entries[id], None),
+            };
+            let to_world = entry.inherited.to_world;
+            let hiding =
+                hills.and_then(|hills| Some((horizon_of(hills)?, hills.inherited.to_world.try_inverse()? * to_world)));
+            let is_hidden = |bounds: &Bounds| {
+                hiding.is_some_and(|(horizon, to_hills)| horizon.hides(&bounds.transformed(&to_hills)))
+            };
+            if let (Content::Landscape(landscape), Some(view)) = (&mut entry.node.content, viewer.view_of(&to_world)) {
+                landscape.lod.select_unless(&view, loading, &is_hidden)?;
+                listing.landscapes.push(id);
+                listing.seen.push(Listed::new(id, &landscape.appearance, BACKDROP_DISTANCE));
+            }
+        }
         Ok(())
     }
 
@@ -289,12 +316,18 @@ fn horizon_of(entry: &Entry) -> Option<&Horizon> {
     (landscape.appearance.blend == Blend::Replace && !landscape.appearance.wireframe).then(|| landscape.lod.horizon())
 }
 
+fn patches_of(entry: &Entry) -> &[Patch] {
+    let Content::Landscape(landscape) = &entry.node.content else { return &[] };
+    landscape.lod.patches()
+}
+
 fn list_tier(id: NodeId, forest: &Forest, level: usize, view: &View) -> impl Iterator<Item = Listed> {
     let first = forest.lod.batches()[level].instances().first();
     let distance = first.map(|tree| (forest.lod.origin() + Vector3::from(tree.position).cast() - view.eye()).norm());
-    let meshes = forest.tiers[level].meshes.iter().enumerate();
-    meshes
-        .filter_map(move |(at, mesh)| Some(Listed { level, mesh: at, ..Listed::new(id, &mesh.appearance, distance?) }))
+    let meshes = forest.tiers[level].shaped_meshes().enumerate();
+    meshes.filter_map(move |(at, (_, mesh))| {
+        Some(Listed { level, mesh: at, ..Listed::new(id, &mesh.appearance, distance?) })
+    })
 }
 
 fn list_streamed(

@@ -122,7 +122,10 @@ fn meet_instances(model: &InstancedModel, ray: &Ray) -> Result<Option<Meeting>, 
 fn meet_forest(forest: &Forest, ray: &Ray) -> Result<Option<Meeting>, Error> {
     let mut nearest: Option<Meeting> = None;
     for (tier, batch) in forest.tiers.iter().zip(forest.lod.batches()) {
-        for tree in batch.instances() {
+        for (mesh, tree) in tier
+            .shaped_meshes()
+            .flat_map(|(shape, mesh)| batch.of_shape(shape).instances().iter().map(move |tree| (mesh, tree)))
+        {
             let (foot, height) = (forest.lod.origin() + Vector3::from(tree.position).cast(), f64::from(tree.height));
             let back = ray.origin() - foot;
             if back.cross(&ray.direction()).norm() > 4.0 * height {
@@ -131,10 +134,8 @@ fn meet_forest(forest: &Forest, ray: &Ray) -> Result<Option<Meeting>, Error> {
             let yaw = if tier.form == Form::Fixed { tree.yaw.into() } else { back.x.atan2(back.z) };
             let matrix =
                 Matrix4::new_rotation(Vector3::y() * yaw).append_scaling(height).append_translation(&foot.coords);
-            for mesh in &tier.meshes {
-                let ray = nearest.map_or(*ray, |(distance, _)| ray.limited_to(distance));
-                nearest = in_space(&matrix, &ray, |ray| Ok(meet_mesh(mesh, ray, &matrix)))?.or(nearest);
-            }
+            let ray = nearest.map_or(*ray, |(distance, _)| ray.limited_to(distance));
+            nearest = in_space(&matrix, &ray, |ray| Ok(meet_mesh(mesh, ray, &matrix)))?.or(nearest);
         }
     }
     Ok(nearest)

@@ -5,13 +5,16 @@ use std::sync::Arc;
 
 use nalgebra::{Matrix4, Point3};
 use upland_heightfield::{Area, Error};
-use upland_mesh::{Bounds, Horizon, Loading, Vertex, View};
+use upland_mesh::{Bounds, Horizon, Loading, Patch, Surroundings, Vertex, View};
 use upland_stream::{Cache, Footprint, Requests};
 
 use crate::Mesh;
 
-/// Metres across the smallest square.
-const SMALLEST: f64 = 32.0;
+/// Metres across a square that has not been doubled.
+const UNIT: f64 = 4.0;
+
+/// The doublings of the smallest square, of 32 m, unless the meshes are ground cover.
+const LEAST_DOUBLINGS: u8 = 3;
 
 /// The finest thing that a square shows, as a share of its width.
 const FINEST_SHARE: f64 = 1.0 / 256.0;
@@ -42,6 +45,10 @@ pub trait MeshSource: Send + Sync {
 pub struct StreamedMeshes {
     /// The pixels across the least thing that must show.
     pub finest_pixels: f32,
+    /// Metres within which they show, if they are ground cover.
+    cover_range: Option<f64>,
+    /// Whether the ground in view was last out of that range.
+    is_out_of_range: bool,
     source: Arc<dyn MeshSource>,
     cache: Cache<(Square, u64), Group, Error>,
     requests: Requests,
@@ -59,7 +66,7 @@ struct Square {
 
 impl Square {
     fn width(self) -> f64 {
-        SMALLEST * f64::from(1u32 << self.doublings)
+        UNIT * f64::from(1u32 << self.doublings)
     }
 
     fn area(self) -> Area {
@@ -139,12 +146,20 @@ impl StreamedMeshes {
     pub fn new(source: Arc<dyn MeshSource>) -> Self {
         Self {
             finest_pixels: 2.5,
+            cover_range: None,
+            is_out_of_range: false,
             source,
             cache: Cache::new(32 << 20),
             requests: Requests::default(),
             selected: Vec::new(),
             selected_before: HashMap::new(),
         }
+    }
+
+    /// For grass and the like, which shows only within `range` metres, and only while a terrain is seen that near.
+    /// Squares are 4 m across, or else no wider than they are distant. The heights of the source's bounds are not used.
+    pub fn ground_cover(source: Arc<dyn MeshSource>, range: f64) -> Self {
+        Self { cover_range: Some(range), ..Self::new(source) }
     }
 
     /// Sets how many bytes are kept, counting a renderer's copies.
@@ -160,12 +175,19 @@ impl StreamedMeshes {
         &mut self,
         view: &View,
         horizon: Option<&Horizon>,
+        ground: &[Patch],
         to_world: &Matrix4<f64>,
         loading: Loading,
     ) -> Result<(), Error> {
         self.selected_before.clear();
         self.selected_before.extend(self.selected.drain(..).map(|selected| (selected.square, selected.group)));
         self.requests.begin();
+        self.is_out_of_range = self
+            .cover_range
+            .is_some_and(|range| ground.iter().all(|patch| patch.bounds.distance_to(view.eye()) > range));
+        if self.is_out_of_range {
+            return Ok(());
+        }
         loop {
             self.selected.clear();
             self.visit(&Walk { view, horizon, to_world }, self.root())?;
@@ -187,19 +209,22 @@ impl StreamedMeshes {
         (&self.selected[group].group.meshes[at].0, &self.selected[group].to_world)
     }
 
-    /// Has workers build what turning round would show.
-    pub(crate) fn prepare(&self, view: &View) -> Result<(), Error> {
+    /// Has workers build what turning round would show. Ground cover is soon passed, and so is built ahead too.
+    pub(crate) fn prepare(&self, view: &View, surroundings: Surroundings) -> Result<(), Error> {
+        let delay = match self.cover_range {
+            Some(_) if !self.is_out_of_range => 1.0,
+            None if surroundings == Surroundings::AllRound => PREPARING_DELAY,
+            _ => return Ok(()),
+        };
         let mut open = vec![self.root()];
         while let Some(square) = open.pop() {
-            let Some(bounds) = self.source.bounds(square.area())? else { continue };
+            let Some(bounds) = self.bounds(square, view)? else { continue };
             match square.distance(&bounds, view) {
                 PREPARED.. => {}
                 distance if !self.is_fine_enough(square, distance, view) => open.extend(square.quarters()),
                 distance => {
                     let key = (square, self.source.revision(square.area()));
-                    _ = self
-                        .cache
-                        .poll(key, (distance as f32 + 10.0) * PREPARING_DELAY, || job(&self.source, square))?;
+                    _ = self.cache.poll(key, (distance as f32 + 10.0) * delay, || job(&self.source, square))?;
                 }
             }
         }
@@ -208,19 +233,36 @@ impl StreamedMeshes {
 
     fn root(&self) -> Square {
         let [width, depth] = self.source.extent();
-        Square { doublings: (width.max(depth) / SMALLEST).log2().ceil().clamp(0.0, 30.0) as u8, at: [0; 2] }
+        Square {
+            doublings: (width.max(depth) / UNIT).log2().ceil().clamp(LEAST_DOUBLINGS.into(), 30.0) as u8,
+            at: [0; 2],
+        }
     }
 
     fn is_fine_enough(&self, square: Square, distance: f64, view: &View) -> bool {
-        square.doublings == 0
+        if self.cover_range.is_some() {
+            return square.doublings == 0 || distance >= square.width();
+        }
+        square.doublings <= LEAST_DOUBLINGS
             || distance >= square.width() * FINEST_SHARE * f64::from(view.distance_for(self.finest_pixels))
+    }
+
+    fn bounds(&self, square: Square, view: &View) -> Result<Option<Bounds>, Error> {
+        let bounds = self.source.bounds(square.area())?;
+        let Some(range) = self.cover_range else { return Ok(bounds) };
+        let column = |mut bounds: Bounds| {
+            bounds.min.y = view.eye().y - range;
+            bounds.max.y = view.eye().y + range;
+            bounds
+        };
+        Ok(bounds.map(column).filter(|column| square.distance(column, view) < range))
     }
 
     fn visit(&mut self, walk: &Walk, square: Square) -> Result<(), Error> {
         let area = square.area();
-        let Some(bounds) = self.source.bounds(area)? else { return Ok(()) };
+        let Some(bounds) = self.bounds(square, walk.view)? else { return Ok(()) };
         let distance = square.distance(&bounds, walk.view);
-        if distance > ALWAYS_BUILT && !walk.shows(&bounds) {
+        if (distance > ALWAYS_BUILT || self.cover_range.is_some()) && !walk.shows(&bounds) {
             return Ok(());
         }
         if !self.is_fine_enough(square, distance, walk.view) {
