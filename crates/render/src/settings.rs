@@ -17,6 +17,16 @@ pub struct Settings {
     pub detail_range: f32,
     /// How many of the nearest point and spot lights shine in daylight, up to 64.
     pub lamps: u8,
+    /// How many layers clouds are made of. From 24 up, they are also drawn twice as finely.
+    pub cloud_steps: u8,
+    /// Whether ground layers with no maps of their own get bumps from their pictures.
+    pub ground_bumps: bool,
+    /// Whether water mirrors the land. That draws the scene again, at half the size.
+    pub reflections: bool,
+    /// Whether corners, and the ground round whatever stands on it, are shaded from the picture's depth.
+    pub ambient_occlusion: bool,
+    /// Whether bright things glow, and the sun throws shafts.
+    pub bloom: bool,
     /// Whether only the edges of triangles are drawn.
     pub wireframe: bool,
 }
@@ -30,6 +40,11 @@ impl Default for Settings {
             shadow_pixels: 1024,
             detail_range: 60.0,
             lamps: 8,
+            cloud_steps: 7,
+            ground_bumps: false,
+            reflections: false,
+            ambient_occlusion: false,
+            bloom: false,
             wireframe: false,
         }
     }

@@ -93,6 +93,8 @@ pub(crate) struct Slot {
     pub(crate) node: NodeId,
     /// A forest's tier, a model's level of detail, or which of an animated model's meshes.
     pub(crate) level: usize,
+    /// Which of a tier's shapes.
+    pub(crate) shape: usize,
     /// The shadow cascade that they are drawn into, if they are.
     pub(crate) cascade: Option<usize>,
 }

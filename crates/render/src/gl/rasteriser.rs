@@ -7,9 +7,9 @@ use glium::backend::Context;
 use upland_mesh::{Geometry, Image, Paint};
 use upland_scene::{GroundLayers, Texture};
 
-use super::part::Part;
+use super::part::{Description, Part, Rate, Uniform};
 use super::programs::Stages;
-use super::textures::Levels;
+use super::textures::{Levels, Sampler};
 use super::{Gpu, hardware};
 use crate::Error;
 
@@ -37,10 +37,16 @@ pub(crate) trait Rasteriser {
         hardware::noise(gpu, image)
     }
 
-    /// A part that defines `vec4 layer_within(vec2 uv, float layer, Footprint footprint)`, for the repeating images
-    /// that `images` makes of the layers.
-    fn layers(&self, gpu: &Gpu, ground: &Arc<GroundLayers>, images: LayerImages) -> Result<Box<dyn Part>, Error> {
-        hardware::layers(gpu, ground, images)
+    /// A part that defines the stack's `vec4 NAME_within(vec2 uv, float number, Footprint footprint)`, for the repeating
+    /// images that `images` makes for the ground.
+    fn stack(
+        &self,
+        gpu: &Gpu,
+        ground: &Arc<GroundLayers>,
+        stack: Stack,
+        images: LayerImages,
+    ) -> Result<Box<dyn Part>, Error> {
+        hardware::stack(gpu, ground, stack, images)
     }
 
     /// If it pays to light a tile's normals ahead of time, a part that defines these:
@@ -65,14 +71,46 @@ pub(crate) trait Rasteriser {
     fn before_wait(&self, _: &Rc<Context>) {}
 }
 
+/// A set of the ground's images, which a shader chooses between by number. Its name there is in lower case.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Stack {
+    Layer,
+    Bump,
+    Pattern,
+}
+
+/// A stack's sampler, and the code that reads it.
+pub(crate) struct StackPart<T> {
+    pub(crate) uniform: &'static str,
+    pub(crate) code: &'static str,
+    pub(crate) sampler: Sampler<T>,
+}
+
+impl<T> Part for StackPart<T>
+where
+    Sampler<T>: Uniform,
+{
+    fn describe<'a>(&'a self, to: &mut Description<'_, 'a>) {
+        to.code(self.uniform, self.code);
+        self.sampler.give(self.uniform, Rate::PerDraw, to);
+    }
+}
+
 pub(crate) type LayerImages = fn(&GroundLayers) -> Vec<Image>;
 
 /// Where a texture is drawn. `least_minification` promises that a pixel spans at least so many texels.
 #[derive(Clone, Copy)]
 pub(crate) enum Use<'a> {
     Mesh,
-    Terrain { least_minification: f32 },
-    Plant { geometry: &'a Arc<Geometry>, least_minification: f32 },
+    /// Whole, on a card whose vertices are told its size.
+    Card,
+    Terrain {
+        least_minification: f32,
+    },
+    Plant {
+        geometry: &'a Arc<Geometry>,
+        least_minification: f32,
+    },
 }
 
 /// One white directional light, and white ambient light.

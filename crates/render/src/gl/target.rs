@@ -13,7 +13,7 @@ use crate::Error;
 use crate::error::OrDriver;
 
 pub(crate) struct Target {
-    pub(crate) color: Texture2d,
+    pub(crate) color: Rc<Texture2d>,
     pub(crate) depth: Rc<DepthTexture2d>,
     /// Not textures, which glium makes with a function that macOS lacks.
     multisampled: Option<(RenderBuffer, DepthRenderBuffer)>,
@@ -30,7 +30,7 @@ impl Target {
             Some((color, depth))
         };
         Ok(Self {
-            color: Texture2d::empty_with_format(gl, color, NoMipmap, width, height).or_driver()?,
+            color: Rc::new(Texture2d::empty_with_format(gl, color, NoMipmap, width, height).or_driver()?),
             depth: Rc::new(DepthTexture2d::empty_with_format(gl, depth, NoMipmap, width, height).or_driver()?),
             multisampled: (samples > 1).then(multisampled).flatten(),
         })
@@ -50,7 +50,7 @@ impl Target {
 
     /// Where it ends up, with one sample to a pixel.
     pub(crate) fn resolved(&self, gl: &Rc<Context>) -> Result<SimpleFrameBuffer<'_>, Error> {
-        SimpleFrameBuffer::with_depth_buffer(gl, &self.color, &*self.depth).or_driver()
+        SimpleFrameBuffer::with_depth_buffer(gl, &*self.color, &*self.depth).or_driver()
     }
 
     pub(crate) fn resolve(&self, gl: &Rc<Context>, mask: BlitMask) -> Result<(), Error> {
@@ -61,5 +61,24 @@ impl Target {
             self.resolved(gl)?.blit_buffers_from_simple_framebuffer(&self.canvas(gl)?, &from, &to, Nearest, mask);
         }
         Ok(())
+    }
+}
+
+/// A picture that one pass draws and a later one reads. It is kept between frames.
+#[derive(Default)]
+pub(crate) struct Scratch(Option<Rc<Texture2d>>);
+
+impl Scratch {
+    pub(crate) fn sized(
+        &mut self,
+        gl: &Rc<Context>,
+        size: [u32; 2],
+        format: UncompressedFloatFormat,
+    ) -> Result<Rc<Texture2d>, Error> {
+        if let Some(texture) = self.0.as_ref().filter(|texture| texture.dimensions() == size.into()) {
+            return Ok(Rc::clone(texture));
+        }
+        let texture = Texture2d::empty_with_format(gl, format, NoMipmap, size[0], size[1]).or_driver()?;
+        Ok(Rc::clone(self.0.insert(Rc::new(texture))))
     }
 }

@@ -6,6 +6,7 @@ use nalgebra::{Point3, Vector3};
 use upland_mesh::{Bounds, Image};
 use upland_scene::Daylight;
 
+use super::clouds::CloudLayer;
 use super::shadows::Shadows;
 use crate::gl::part::part;
 
@@ -20,6 +21,10 @@ const GROUND_ALBEDO: Vector3<f32> = Vector3::new(0.11, 0.11, 0.06);
 
 /// The width of the mist along the map's edge, as a share of its shorter side.
 const MIST_SHARE: f64 = 0.05;
+
+/// Metres over the valley floor at which haze is a quarter as thick, and mist an eighth. `daylight.glsl` has the second.
+const HAZE_DEPTH: f32 = 3500.0;
+const MIST_DEPTH: f32 = 150.0;
 
 pub(super) static NO_NOISE: LazyLock<Arc<Image>> = LazyLock::new(|| Arc::new(Image::from_fn(1, 1, |_, _| [128; 4])));
 
@@ -38,8 +43,14 @@ part! {
             zenith: [f32; 3],
             horizon: [f32; 3],
             glow: [f32; 3],
-            haze: f32,
-            mist: f32,
+            exposure: f32,
+            wetness: f32,
+            haze: [f32; 2],
+            mist: [f32; 2],
+            valley_floor: f32,
+            edge_fade: f32,
+            cloud_place: [f32; 4],
+            cloud_shade: [f32; 2],
             edges: [f32; 4],
             place: Vector3<f32>,
             seconds: f32,
@@ -60,7 +71,17 @@ impl DaylightPart {
         });
         let mist_width =
             daylight.edges.map_or(1.0, |map| (map.max[0] - map.min[0]).min(map.max[1] - map.min[1]) * MIST_SHARE);
+        let altitude = daylight.valley_floor.map_or(0.0, |floor| (eye.y - floor) as f32);
+        let thinning = daylight.valley_floor.map_or(0.0, |_| HAZE_DEPTH.recip());
+        let mist = daylight.valley_floor.map_or(0.0, |_| daylight.mist.max(0.0));
+        let mist_share = (1.0 + altitude.max(0.0) / MIST_DEPTH).recip();
+        let clouds = CloudLayer::of(daylight, eye);
         Self {
+            exposure: (daylight.exposure * daylight.adaptation).max(1e-6),
+            wetness: daylight.wetness.clamp(0.0, 1.0),
+            valley_floor: -altitude,
+            cloud_place: clouds.map_or([0.0; 4], |clouds| clouds.shadow_place(key.direction.into_inner())),
+            cloud_shade: clouds.map_or([0.0; 2], CloudLayer::shade),
             key_direction: key.direction.into_inner(),
             key_light: key.color,
             sun: daylight.sun.into_inner(),
@@ -71,8 +92,9 @@ impl DaylightPart {
             zenith: daylight.zenith,
             horizon: daylight.horizon,
             glow: daylight.glow,
-            haze: daylight.visibility.max(1.0).recip(),
-            mist: mist_width.recip() as f32,
+            haze: [(daylight.visibility.max(1.0) * (1.0 + altitude.max(0.0) * thinning)).recip(), thinning],
+            mist: [mist * mist_share * mist_share / 2.0, mist * mist_share / 2.0],
+            edge_fade: mist_width.recip() as f32,
             edges: edges.map(|edge| edge as f32),
             place: eye.coords.map(|at| at.rem_euclid(PERIOD) as f32),
             seconds: seconds(daylight),
@@ -89,7 +111,13 @@ impl DaylightPart {
         let max = bounds.max - eye;
         let margin = (min.x - west).min(min.z - north).min(east - max.x).min(south - max.z);
         let farthest = min.abs().sup(&max.abs()).norm();
-        margin as f32 * self.mist >= 1.0 && farthest as f32 * self.haze <= MOST_HALVINGS
+        margin as f32 * self.edge_fade >= 1.0
+            && farthest as f32 * (self.haze[0] + self.mist[0] + self.mist[1]) <= MOST_HALVINGS
+    }
+
+    /// How often the mist halves what is straight overhead.
+    pub(crate) fn mist_overhead(&self) -> f32 {
+        self.mist[0] * MIST_DEPTH
     }
 }
 

@@ -2,18 +2,22 @@
 //!
 //! A material puts a [`Lighting`] before its own parts. Its shader can then use all that `lighting.glsl` lists.
 
+pub(crate) mod clouds;
 pub(crate) mod daylight;
 mod lamps;
+pub(crate) mod mirror;
 pub(crate) mod nodes;
 pub(crate) mod shadows;
 mod water;
 
 use nalgebra::Point3;
 use upland_mesh::Bounds;
-use upland_scene::{Daylight, Frame, Item};
+use upland_scene::{Daylight, Frame, Item, Water};
 
+use self::clouds::CloudLayer;
 use self::daylight::DaylightPart;
 use self::lamps::{LampSet, Lamps};
+use self::mirror::Mirror;
 use self::nodes::NodeLights;
 use self::shadows::Shadows;
 use self::water::Sea;
@@ -30,7 +34,13 @@ pub(crate) struct Outdoors {
     noise: Box<dyn Part>,
     shadows: Option<Shadows>,
     lamps: Option<Lamps>,
+    /// `None` from under water.
     sea: Option<Sea>,
+    pub(crate) clouds: Option<CloudLayer>,
+    /// The water that the eye is under, if it is.
+    pub(crate) immersion: Option<Water>,
+    /// Set once that has been drawn.
+    pub(crate) mirror: Option<Mirror>,
 }
 
 impl Outdoors {
@@ -39,13 +49,17 @@ impl Outdoors {
         let Some(daylight) = &frame.scene().daylight else { return Ok(None) };
         let Daylight { noise, water, .. } = daylight;
         let eye = eye_of(frame);
+        let immersion = daylight.immersion.or(*water).filter(|water| water.level > eye.y);
         Ok(Some(Self {
             eye,
             daylight: DaylightPart::new(daylight, eye, shadows.as_ref()),
             noise: gpu.rasteriser.noise(gpu, noise.as_ref().unwrap_or(&daylight::NO_NOISE))?,
             shadows,
             lamps: Lamps::nearest(gpu, frame)?,
-            sea: water.map(|water| Sea::new(water, eye)),
+            sea: water.filter(|_| immersion.is_none()).map(|water| Sea::new(water, eye)),
+            clouds: CloudLayer::of(daylight, eye),
+            immersion,
+            mirror: None,
         }))
     }
 
@@ -61,6 +75,7 @@ pub(crate) struct Lighting<'a> {
     shadows: Option<&'a Shadows>,
     lamps: Option<LampSet<'a>>,
     sea: Option<&'a Sea>,
+    mirror: Option<&'a Mirror>,
     nodes: Option<&'a NodeLights>,
 }
 
@@ -91,7 +106,13 @@ impl<'a> Lighting<'a> {
         let covering = |outdoors: &'a Outdoors| {
             outdoors.sea.as_ref().filter(|sea| bounds.is_none_or(|bounds| sea.may_cover(bounds, outdoors.eye)))
         };
-        Self { sea: self.outdoors.and_then(covering), ..self }
+        let sea = self.outdoors.and_then(covering);
+        Self { sea, ..if sea.is_some() { self.with_mirror() } else { self } }
+    }
+
+    /// With what water mirrors, if that has been drawn.
+    pub(crate) fn with_mirror(self) -> Self {
+        Self { mirror: self.outdoors.and_then(|outdoors| outdoors.mirror.as_ref()), ..self }
     }
 
     pub(crate) fn is_daylit(&self) -> bool {
@@ -110,6 +131,8 @@ impl Part for Lighting<'_> {
         to.feature("shadowed", self.shadows.is_some());
         to.feature("lamplit", self.lamps.is_some());
         to.feature("by_sea", self.sea.is_some());
+        to.feature("mirrored", self.mirror.is_some());
+        to.feature("clouded", self.outdoors.is_some_and(|outdoors| outdoors.clouds.is_some()));
         to.feature("lit_by_nodes", self.nodes.is_some());
         if let Some(outdoors) = self.outdoors {
             outdoors.daylight.describe(to);
@@ -117,6 +140,7 @@ impl Part for Lighting<'_> {
         }
         self.shadows.describe(to);
         self.lamps.describe(to);
+        self.mirror.describe(to);
         self.sea.describe(to);
         self.nodes.describe(to);
         to.code("", include_str!("lighting.glsl"));

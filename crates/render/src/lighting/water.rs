@@ -31,6 +31,6 @@ impl Sea {
     }
 
     pub(super) fn may_cover(&self, bounds: &Bounds, eye: Point3<f64>) -> bool {
-        self.sea_level > 0.0 || bounds.min.y - eye.y < f64::from(self.sea_level) + SHORE_MARGIN
+        bounds.min.y - eye.y < f64::from(self.sea_level) + SHORE_MARGIN
     }
 }

@@ -57,6 +57,7 @@ fn draw(pass: &mut Pass, item: &Item, lift: &Lift, own: &dyn Part) -> Result<(),
     let lighting = Lighting::of(pass, item, nodes.as_ref())
         .with_shadows(bounds.map_or(0.0, |bounds| bounds.distance_to(pass.view.eye)))
         .with_lamps(item.scope, bounds.as_ref());
+    let lighting = if InlandWater::is(item) { lighting.with_mirror() } else { lighting };
     mesh::draw(pass, item, &lighting, &[lift, own])
 }
 
@@ -74,7 +75,7 @@ impl Material for Road {
 
 impl Material for InlandWater {
     fn suits(&self, _: &Pass, item: &Item) -> bool {
-        covering(item).is_some_and(|covering| matches!(covering.kind, CoveringKind::Water { .. }))
+        Self::is(item)
     }
 
     fn is_water(&self) -> bool {
@@ -89,5 +90,17 @@ impl Material for InlandWater {
             &Lift { lift_pixels: lift, lift_metres: 0.0 },
             &InlandWaterPart { murk: clarity.max(0.01).recip() },
         )
+    }
+}
+
+/// Whether it is inland water that may be at a level, in metres.
+pub(crate) fn has_water_at(item: &Item, level: f64) -> bool {
+    InlandWater::is(item)
+        && mesh::bounds(item).is_some_and(|bounds| (bounds.min.y - 0.1..bounds.max.y + 0.1).contains(&level))
+}
+
+impl InlandWater {
+    fn is(item: &Item) -> bool {
+        covering(item).is_some_and(|covering| matches!(covering.kind, CoveringKind::Water { .. }))
     }
 }

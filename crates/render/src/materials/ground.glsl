@@ -47,6 +47,8 @@ VARYING vec3 v_shadow_place;
 #if HAZED_AT_VERTICES
 VARYING vec3 v_haze;
 VARYING float v_clearness;
+#else
+VARYING float v_air_density, v_edge_clearness;
 #endif
 
 #ifdef VERTEX
@@ -55,16 +57,20 @@ void main() {
     v_position = placed.position;
 #if DENSE
     v_texel = painted_at(placed.paint_uv);
+    v_texel.sun *= unclouded(v_position);
 #else
     v_paint_uv = placed.paint_uv;
 #endif
 #if SHADOWED
     v_shadow_place = shadow_place(v_position);
 #endif
-#if HAZED_AT_VERTICES
     float metres = length(v_position) + 1e-6;
-    v_clearness = clearness(metres);
-    v_haze = haze_color(v_position / metres) * (1.0 - v_clearness);
+#if HAZED_AT_VERTICES
+    v_clearness = exp2(-metres * air_density(v_position.y));
+    v_haze = haze_color(v_position / metres) * hazy_share(v_clearness);
+#else
+    v_air_density = air_density(v_position.y);
+    v_edge_clearness = edge_clearness(v_position, metres);
 #endif
 }
 #else
@@ -73,7 +79,7 @@ float greatest(vec4 a, vec4 b) {
     return max(max(most.x, most.y), max(most.z, most.w));
 }
 
-void sharpen(inout GroundTexel texel, float metres) {
+void sharpen(inout GroundTexel texel, inout float roughness, float metres) {
     // Cliffs take their pattern from the side, so that it does not stretch.
     vec3 place = v_position + u_place;
     vec3 normal = texel.normal;
@@ -103,27 +109,83 @@ void sharpen(inout GroundTexel texel, float metres) {
     vec4 detail = layer_within((plane + noise.gb * 1.2) * repeats, layer, footprint * repeats);
     float share = clamp((top - least) * per_share * 1.5 - 0.35, 0.0, 1.0) * clamp(3.0 - 3.0 * metres * u_detail_fade, 0.0, 1.0);
     texel.color *= detail.rgb * (detail.a * 8.0 * share) + (1.0 - share);
+#if BUMPED
+    vec3 bump = bump_within((plane + noise.gb * 1.2) * repeats, layer, footprint * repeats).rgb;
+    vec2 lean = (bump.rg * 2.0 - 1.0) * share;
+    vec3 on_cliff = abs(normal.x) > abs(normal.z) ? vec3(0.0, -lean.y, lean.x) : vec3(lean.x, -lean.y, 0.0);
+    texel.normal = normalize(texel.normal + (normal.y > 0.62 ? vec3(lean.x, 0.0, lean.y) : on_cliff));
+    roughness = mix(1.0, bump.b, share);
+#endif
 #endif
 }
+
+#if PATTERNED
+// The paint has a sample for every few pixels. Between them, steep ground gets strata, ledges, gullies and outcrops, and
+// a far wood gets crowns. Returns the share of the ground that those hide.
+float add_pattern(inout GroundTexel texel, float metres) {
+    const float START = 45.0;
+    vec3 place = v_position + u_place;
+    vec3 normal = texel.normal;
+    float far_wood = smoothstep(0.2, 0.7, metres * u_canopy_fade);
+    float wood = texel.tree_cover * far_wood;
+    bool is_wood = wood > 0.12;
+    bool faces_east = abs(normal.x) > abs(normal.z);
+    vec2 uv = is_wood ? place.xz / 512.0 : vec2(faces_east ? place.z : place.x, -place.y) / 1024.0;
+    float step = metres / u_focal * (is_wood ? 1.3 / 512.0 : 1.0 / 1024.0);
+    vec4 pattern = pattern_within(uv, is_wood ? 1.0 : 0.0, footprint_of(vec2(step, 0.0), vec2(0.0, step))) * 2.0 - 1.0;
+
+    float canopy = clamp((wood - 0.4 + 0.45 * pattern.a) * 3.5 + 0.5, 0.0, 1.0) * clamp(wood * 8.0 - 1.0, 0.0, 1.0);
+    float near_fade = clamp(metres / START - 1.0, 0.0, 1.0);
+    float steep = clamp((0.95 - normal.y) * 4.5, 0.0, 1.0) * clamp(1.0 - wood * 8.3, 0.0, 1.0) * near_fade * u_rock.a;
+    // Turf is green and snow is white. Rock breaks through both.
+    vec3 color = texel.color;
+    float bare = clamp(1.3 - (color.g - max(color.r * 0.86, color.b)) * 14.0, 0.0, 1.0) * clamp((0.8 - color.b) * 6.0, 0.0, 1.0);
+    float outcrop = clamp((pattern.a * 0.9 + steep + 0.6 * bare - 1.15) * 6.0, 0.0, 1.0) * min(steep * 4.0, 1.0);
+    color = mix(color, u_rock.rgb, outcrop * (1.0 - 0.75 * bare));
+    float rocky = steep * mix(0.3 + 0.4 * bare, 1.0, outcrop);
+    color *= 1.0 + pattern.r * rocky * vec3(0.52, 0.5, 0.46);
+    vec3 lean = (faces_east ? vec3(0.0, pattern.b, pattern.g) : vec3(pattern.g, pattern.b, 0.0)) * (1.25 * rocky);
+
+    texel.color = mix(color, sqrt(u_canopy) * (0.82 + 0.55 * pattern.r + 0.9 * (color.g - 0.33)), canopy);
+    texel.normal = normalize(normal + lean + vec3(pattern.g, 0.0, pattern.b) * (1.1 * canopy));
+    texel.sky *= 1.0 + 0.3 * pattern.a * rocky;
+    return canopy;
+}
+#endif
 
 void main() {
 #if DENSE
     GroundTexel texel = v_texel;
 #else
     GroundTexel texel = painted_at(v_paint_uv);
+    texel.sun *= unclouded(v_position);
 #endif
     float metres = length(v_position);
+    float roughness = 1.0;
 #if SHARPENED
-    sharpen(texel, metres);
+    sharpen(texel, roughness, metres);
 #endif
 
-    // Past the shadow map, woods shade their floor evenly. Past the last trees, they are the floor.
+    // Past the shadow map, woods shade their floor as the paint says. Past the last trees, they are the floor.
+#if PATTERNED
+    float canopy = add_pattern(texel, metres);
+    vec3 albedo = texel.color * texel.color;
+#else
     float canopy = texel.tree_cover * smoothstep(0.35, 0.85, metres * u_canopy_fade);
-    float under_trees = texel.tree_cover * (1.0 - shadow_reach(metres)) * (1.0 - canopy);
-    float sun = texel.sun * (1.0 - 0.75 * under_trees) * unshadowed(v_shadow_place, vec3(0.0), metres);
     vec3 albedo = mix(texel.color * texel.color, u_canopy * (0.35 + texel.color.g * 2.0), canopy);
-    vec3 light = u_key_light * (max(dot(texel.normal, u_key_direction), 0.0) * sun) + ambient_light(texel.normal) * texel.sky;
-    light = albedo * (light + lamplight(v_position, texel.normal));
+#endif
+    float under_trees = texel.tree_cover * (1.0 - shadow_reach(metres)) * (1.0 - canopy);
+    float sun = texel.sun * (1.0 - 0.85 * under_trees) * unshadowed(v_shadow_place, vec3(0.0), metres);
+    sun *= max(dot(texel.normal, u_key_direction), 0.0);
+    vec3 light = u_key_light * sun + ambient_light(texel.normal) * texel.sky;
+    light = albedo * (1.0 - 0.3 * u_wetness) * (light + lamplight(v_position, texel.normal));
+#if BUMPED
+    // Blinn's highlight, which keeps its energy as it narrows.
+    float gloss = 1.0 - roughness * (1.0 - 0.5 * u_wetness);
+    float power = exp2(2.0 + 8.0 * gloss);
+    float aligned = max(dot(texel.normal, normalize(u_key_direction - v_position / metres)), 1e-4);
+    light += u_key_light * (sun * min(gloss * 4.0, 1.0) * 0.005 * (power + 8.0) * pow(aligned, power));
+#endif
 
 #if HAZED_AT_VERTICES
     o_color = vec4(tone_mapped(light * v_clearness + v_haze), 1.0);
@@ -134,7 +196,8 @@ void main() {
     float trust = clamp(2.0 * metres * u_detail_fade - 1.0, 0.0, 1.0) * clamp(3.0 - 3.0 * abs(texel.water_depth), 0.0, 1.0);
     height = mix(height, u_sea_level - texel.water_depth * u_paint_spacing, trust);
 #endif
-    o_color = vec4(on_screen(light, v_position, metres, texel.sun, height), 1.0);
+    float clear = exp2(-metres * v_air_density) * v_edge_clearness;
+    o_color = vec4(through_air(light, v_position, metres, clear, texel.sun, height), 1.0);
 #endif
 }
 #endif

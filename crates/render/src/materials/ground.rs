@@ -1,12 +1,13 @@
 //! Layered ground in daylight.
 
 use nalgebra::Matrix4;
-use upland_mesh::Image;
 use upland_scene::{Drawable, GroundLayer, GroundLayers, GroundPaint, Item};
 
+use super::ground_images::{bump_images, contrast_images, mean_of, pattern_images};
 use super::{Material, patch, state};
 use crate::Error;
 use crate::gl::part::part;
+use crate::gl::rasteriser::Stack;
 use crate::gl::textures::Sampler;
 use crate::lighting::Lighting;
 use crate::lighting::daylight::PERIOD;
@@ -15,8 +16,8 @@ use crate::passes::pass::Pass;
 /// Paint is sharpened with noise out to this many cells for each metre of the detail range.
 const SHARP_CELLS: f64 = 1.4;
 
-/// The most times brighter than its layer's mean that a texel can be. `ground.glsl` counts on this number.
-const MAX_CONTRAST: f32 = 8.0;
+/// Metres within which the ground's own textures leave no need for a pattern. `ground.glsl` counts on this number.
+const PATTERN_START: f64 = 45.0;
 
 pub(super) struct Ground;
 
@@ -28,6 +29,7 @@ part! {
             uniform mat4 u_means, u_more_means;  // Its mean colour, and how broken it looks.
             uniform vec4 u_repeats, u_more_repeats;  // Per metre.
             uniform vec3 u_canopy;
+            uniform vec4 u_rock;  // The colour of the most broken layer, and how broken that is.
             uniform float u_canopy_fade, u_sharp_fade, u_detail_fade;  // 1 / the metres at which each is complete.
         ",
         features {
@@ -39,6 +41,7 @@ part! {
             repeats: [f32; 4],
             more_repeats: [f32; 4],
             canopy: [f32; 3],
+            rock: [f32; 4],
             canopy_fade: f32,
             sharp_fade: f32,
             detail_fade: f32,
@@ -54,6 +57,8 @@ part! {
             dense: bool,
             sharpened: bool,
             detailed: bool,
+            bumped: bool,
+            patterned: bool,
             hazed_at_vertices: bool,
         }
         uniforms PerDraw {
@@ -80,7 +85,15 @@ impl Material for Ground {
         let detail_range = f64::from(gpu.settings.detail_range);
         let sharp_range = detail_range * (landscape.lod.terrain().layout().spacing(0) * SHARP_CELLS).max(1.0);
         let layers = Layers::new(ground, pass.view.focal, sharp_range, detail_range);
-        let layer_images = gpu.rasteriser.layers(gpu, ground, contrast_images)?;
+        let stack = |stack, images| gpu.rasteriser.stack(gpu, ground, stack, images);
+        let has_maps = |layer: &GroundLayer| layer.normal_map.is_some() || layer.roughness_map.is_some();
+        let layer_images = stack(Stack::Layer, contrast_images)?;
+        let bumps = (gpu.settings.ground_bumps || ground.layers.iter().any(has_maps))
+            .then(|| stack(Stack::Bump, bump_images))
+            .transpose()?;
+        let patterns = (ground.crags.is_some() && ground.crowns.is_some())
+            .then(|| stack(Stack::Pattern, pattern_images))
+            .transpose()?;
         for patch in landscape.lod.patches().iter().filter(|patch| !patch.indices.is_empty()) {
             let bounds = patch.bounds.transformed(item.to_world);
             let distance = bounds.distance_to(pass.view.eye);
@@ -95,6 +108,9 @@ impl Material for Ground {
                 dense: patch.mesh.has_every_sample() && distance < detail_range,
                 sharpened,
                 detailed: distance < detail_range,
+                bumped: distance < detail_range && bumps.is_some(),
+                patterned: patterns.is_some()
+                    && (bounds.centre() - pass.view.eye).norm() + bounds.half_size().norm() > PATTERN_START,
                 hazed_at_vertices: sharpened
                     && !lighting.has_sea()
                     && outdoors.daylight.is_nearly_clear(&bounds, pass.view.eye),
@@ -104,7 +120,7 @@ impl Material for Ground {
                 more_weights_image: image(GroundPaint::MORE_WEIGHTS, sharpened)?,
                 paint_spacing: patch.paint.spacing() as f32,
             };
-            patch::draw(pass, item, patch, &[&lighting, &layer_images, &layers, &own], &parameters)?;
+            patch::draw(pass, item, patch, &[&lighting, &layer_images, &bumps, &patterns, &layers, &own], &parameters)?;
         }
         Ok(())
     }
@@ -120,6 +136,7 @@ impl Layers {
             // A whole number of them must fit the period.
             repeats[at] = (PERIOD as f32 / layer.repeat.max(0.01)).round().max(1.0) / PERIOD as f32;
         }
+        let rock = means.into_iter().take(ground.layers.len()).max_by(|a, b| a[3].total_cmp(&b[3])).unwrap_or_default();
         let means = means.as_chunks().0;
         let repeats = repeats.as_chunks().0;
         Self {
@@ -129,30 +146,10 @@ impl Layers {
             repeats: repeats[0],
             more_repeats: repeats[1],
             canopy: ground.canopy,
+            rock,
             canopy_fade: (ground.canopy_height * focal / ground.canopy_pixels.max(0.25)).max(1.0).recip(),
             sharp_fade: sharp_range.recip() as f32,
             detail_fade: detail_range.recip() as f32,
         }
     }
-}
-
-fn mean_of(layer: &GroundLayer) -> [f32; 3] {
-    layer.mean().map(|part| part.max(0.01))
-}
-
-/// Each layer's picture over its mean colour: as its colour, times its alpha, times [`MAX_CONTRAST`].
-fn contrast_images(ground: &GroundLayers) -> Vec<Image> {
-    let contrast = |layer: &GroundLayer| {
-        let GroundLayer { image, .. } = layer;
-        let mean = mean_of(layer);
-        let ratios = |pixel: [u8; 4]| [0, 1, 2].map(|part| f32::from(pixel[part]) / 255.0 / mean[part]);
-        let greatest = image.pixels().iter().flat_map(|&pixel| ratios(pixel)).fold(1.0, f32::max);
-        let alpha = (greatest / MAX_CONTRAST * 255.0).ceil().min(255.0);
-        let gain = alpha / 255.0 * MAX_CONTRAST;
-        Image::from_fn(image.width(), image.height(), |x, y| {
-            let [red, green, blue] = ratios(image.pixel(x, y)).map(|ratio| (ratio / gain * 255.0 + 0.5) as u8);
-            [red, green, blue, alpha as u8]
-        })
-    };
-    ground.layers.iter().take(GroundLayers::MAX).map(contrast).collect()
 }

@@ -44,7 +44,7 @@ struct PlacedVertex {
 PlacedVertex impostor_corner() {
     const vec2 VIEWS = vec2(16.0, 4.0), STEPS = vec2(6.2831853 / 16.0, 0.42);
     vec3 middle = (u_model * vec4(instance_position + rotated(u_middle) * instance_scale, 1.0)).xyz;
-    bool is_parallel = u_to_clip[3].w > 0.0;
+    bool is_parallel = IS_PARALLEL;
     vec3 to_eye = is_parallel ? vec3(u_to_clip[0].z, u_to_clip[1].z, u_to_clip[2].z) : -middle;
     to_eye = normalize(turned_by(instance_rotation * vec4(1.0, 1.0, 1.0, -1.0), to_eye * u_normals));
     vec2 view = round(vec2(atan(to_eye.x, to_eye.z + 1e-9), asin(clamp(to_eye.y, 0.0, 1.0))) / STEPS);

@@ -79,7 +79,18 @@ pub(super) fn normal_matrix(item: &Item) -> Matrix3<f32> {
 
 /// Draws a mesh or its instances. `material` follows the parts for its light, appearance and placement.
 pub(super) fn draw(pass: &mut Pass, item: &Item, lighting: &Lighting, material: &[&dyn Part]) -> Result<(), Error> {
-    let appearance = AppearancePart::new(pass, item, Use::Mesh)?;
+    draw_as(pass, item, Use::Mesh, lighting, material)
+}
+
+/// The same, with its texture put to another use.
+pub(super) fn draw_as(
+    pass: &mut Pass,
+    item: &Item,
+    usage: Use,
+    lighting: &Lighting,
+    material: &[&dyn Part],
+) -> Result<(), Error> {
+    let appearance = AppearancePart::new(pass, item, usage)?;
     let parameters = state::parameters(pass, item.drawable.appearance());
     let mut placement = Placement { normals: normal_matrix(item), ..Placement::default() };
     match &item.drawable {
@@ -95,7 +106,7 @@ pub(super) fn draw(pass: &mut Pass, item: &Item, lighting: &Lighting, material: 
             placement.model = pass.view.model(item.to_world, Point3::origin());
             let buffers = pass.gpu.geometry(&deformed.mesh.geometry)?;
             // Every pass draws the same pose.
-            let slot = Slot { node: item.node, level: deformed.number, cascade: None };
+            let slot = Slot { node: item.node, level: deformed.number, shape: 0, cascade: None };
             let posed: &[Posed] = bytemuck::cast_slice(deformed.vertices);
             let buffer = pass.gpu.instance_buffer(slot, posed, deformed.revision)?;
             let Some(posed) = buffer.slice(..posed.len()) else { return Ok(()) };
@@ -124,7 +135,7 @@ pub(super) fn draw(pass: &mut Pass, item: &Item, lighting: &Lighting, material: 
                 _ if geometry.triangles().is_empty() => return Ok(()),
                 _ => Shape::Mesh(geometry),
             };
-            let slot = Slot { node: item.node, level: batch.level, cascade: pass.cascade };
+            let slot = Slot { node: item.node, level: batch.level, shape: 0, cascade: pass.cascade };
             let instances: &[Instance] = bytemuck::cast_slice(batch.instances);
             let buffer = pass.gpu.instance_buffer(slot, instances, batch.revision)?;
             let parts: &[&dyn Part] = &[lighting, &appearance, &placement, &material];

@@ -5,9 +5,11 @@
 
 mod appearance;
 mod classic;
-mod covering;
+pub(crate) mod covering;
 mod custom;
+mod grass;
 mod ground;
+mod ground_images;
 mod mesh;
 mod particles;
 mod patch;
@@ -28,6 +30,7 @@ const MATERIALS: &[&dyn Material] = &[
     &terrain::Terrain,
     &plants::Plants,
     &particles::Particles,
+    &grass::Grass,
     &covering::Road,
     &covering::InlandWater,
     &standard::Standard,

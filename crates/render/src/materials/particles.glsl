@@ -24,7 +24,7 @@ const float LEAST_RADIUS = 0.9;
 vec3 light_on(vec3 place, vec3 normal, float metres) {
     float onward = max(dot(place, u_key_direction) / metres, 0.0);
     onward *= onward;
-    float sun = u_sunlit * unshadowed(shadow_place(place), vec3(0.0), metres);
+    float sun = u_sunlit * unclouded(place) * unshadowed(shadow_place(place), vec3(0.0), metres);
     vec3 light = mix(ambient_light(normal), u_skylight, 0.7);
     light += u_key_light * (sun * (0.42 + 0.3 * dot(normal, u_key_direction) + 0.5 * onward * onward));
 #if LAMPLIT
@@ -42,7 +42,7 @@ void main() {
     float metres = max(length(middle), 1e-3);
     vec3 right = normalize(vec3(u_to_clip[0].x, u_to_clip[1].x, u_to_clip[2].x));
     vec3 up = normalize(vec3(u_to_clip[0].y, u_to_clip[1].y, u_to_clip[2].y));
-    bool is_parallel = u_to_clip[3].w > 0.0;
+    bool is_parallel = IS_PARALLEL;
     vec3 to_eye = is_parallel ? cross(right, up) : -middle / metres;
     float depth = abs((u_to_clip * vec4(middle, 1.0)).w);
     float radius = max(sprite_radius, LEAST_RADIUS * depth / u_focal);
@@ -67,9 +67,9 @@ void main() {
 
     vec3 color = sprite_color.rgb;
 #if DAYLIT
-    float clear = clearness_on_land(place, metres);
+    float clear = clearness(place, metres);
     vec3 light = color * color * light_on(place, normalize(offset / (radius + half_length) + to_eye * 0.7), metres);
-    vec3 lit = tone_mapped(mix(haze_color(-to_eye), light, clear));
+    vec3 lit = tone_mapped(hazed(light, -to_eye, clear));
     float own = min(2.0 * u_own_light, 1.0);
     color = mix(lit, color, own);
     alpha *= mix(1.0, clear, own);

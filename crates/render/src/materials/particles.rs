@@ -72,7 +72,7 @@ impl Material for Particles {
             sunlit: batch.sunlight,
         };
         let instances: &[Instance] = bytemuck::cast_slice(batch.sprites);
-        let slot = Slot { node: item.node, level: batch.number, cascade: None };
+        let slot = Slot { node: item.node, level: batch.number, shape: 0, cascade: None };
         let buffer = pass.gpu.instance_buffer(slot, instances, batch.revision)?;
         let mut parameters = state::parameters(pass, batch.appearance);
         parameters.blend = state::blend(One, OneMinusSourceAlpha);

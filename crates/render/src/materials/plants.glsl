@@ -20,7 +20,7 @@ uniform mat4 u_model;
 uniform mat3 u_normals;
 uniform vec3 u_eye;  // In the forest's space.
 uniform vec2 u_appearing, u_dissolving, u_shrinking;  // Lines over the distance in heights.
-uniform float u_sway, u_width;
+uniform float u_sway, u_width, u_leafiness;
 uniform bool u_faces_eye;
 
 in vec4 foot_height;
@@ -43,7 +43,7 @@ void shape_dot(vec3 to_eye, vec2 turn, float pixels) {
     vec2 aslant = abs(mat2(turn, -turn.y, turn.x) * vec2(-sin(yaw), cos(yaw)));
     float width = u_faces_eye ? u_width : u_width * max(aslant.x, aslant.y);
     // Perspective widens things at the sides.
-    width *= u_to_clip[3].w > 0.0 ? 1.0 : clamp(length(v_position.xz) / gl_Position.w, 1.0, 2.0);
+    width *= IS_PARALLEL ? 1.0 : clamp(length(v_position.xz) / gl_Position.w, 1.0, 2.0);
     vec2 size = max(pixels * vec2(width, max(length(to_eye.xz) / length(to_eye), 0.3)), 1.0);
     gl_PointSize = max(size.x, size.y);
     // A point is dropped once its middle leaves the picture, so it waits at the edge while its tree slides off.
@@ -76,11 +76,13 @@ void light_in_daylight(vec3 facing, float height) {
 #endif
     facing = normalize(u_normals * facing);
     float through = max(dot(direction, u_key_direction), 0.0);
-    float sun = max(dot(facing, u_key_direction) * 0.72 + 0.28, 0.0) + 0.3 * through * through * through * min(u_sway * 1e3, 1.0);
+    // What comes through a leaf is yellower than what it reflects.
+    vec3 glow = vec3(0.7, 0.62, 0.16) * (through * through * through * min(u_sway * 1e3, 1.0) * u_leafiness);
+    vec3 sun = max(dot(facing, u_key_direction) * 0.8 + 0.22, 0.0) + glow;
     // Stepping towards the sun passes the plant's own shadow.
     vec3 clear_of_itself = v_position + u_key_direction * (height * (0.1 + 0.3 * position.y));
     sun *= 0.12 + 0.88 * unshadowed(shadow_place(clear_of_itself), vec3(0.0), metres);
-    vec3 light = u_key_light * sun * (1.0 - shade) + ambient_light(facing) * 1.15;
+    vec3 light = u_key_light * sun * ((1.0 - shade) * unclouded(v_position)) + ambient_light(facing) * 1.1;
 #if LAMPLIT
     for (uvec2 lamps = u_lamp_set; lamps != uvec2(0u);) {
         vec3 towards;
@@ -88,10 +90,10 @@ void light_in_daylight(vec3 facing, float height) {
         light += shine * (dot(facing, towards) * 0.35 + 0.55);
     }
 #endif
-    float clear = clearness_on_land(v_position, metres);
-    light *= clear * v_color.rgb * v_color.rgb;
+    vec3 hazy = hazy_share(clearness(v_position, metres));
+    light *= (1.0 - hazy) * v_color.rgb * v_color.rgb;
     // On screen, a texel's colour is close to the straight line through a dark one's and a light one's.
-    vec3 haze = haze_color(direction) * (1.0 - clear);
+    vec3 haze = haze_color(direction) * hazy;
     vec3 dark = tone_mapped(light * (0.2 * 0.2) + haze), bright = tone_mapped(light * (0.55 * 0.55) + haze);
     v_gain = (bright - dark) / (0.55 - 0.2);
     v_black = dark - 0.2 * v_gain;

@@ -43,6 +43,8 @@ part! {
             dissolving: [f32; 2],
             shrinking: [f32; 2],
             sway: f32,
+            /// 1 for a cut-out, which light shines through.
+            leafiness: f32,
             faces_eye: bool,
             width: f32,
         }
@@ -89,10 +91,11 @@ impl Material for Plants {
             dissolving: ramp(&dissolves, 0.0),
             shrinking: ramp(&shrinks, 0.0),
             sway: trees.sway,
+            leafiness: f32::from(trees.mesh.appearance.alpha_threshold > 0.0),
             faces_eye: trees.form == Form::Billboard || as_dot && is_flat,
             width: image.map_or(1.0, |image| image.width() as f32 / image.height() as f32),
         };
-        let slot = Slot { node: item.node, level: trees.tier, cascade: pass.cascade };
+        let slot = Slot { node: item.node, level: trees.tier, shape: trees.shape, cascade: pass.cascade };
         let buffer = pass.gpu.instance_buffer(slot, instances, trees.batch.revision())?;
         let shape = if as_dot { Shape::Point } else { Shape::Mesh(geometry) };
         let parameters = state::parameters(pass, &trees.mesh.appearance);

@@ -43,9 +43,14 @@ void main() {
     vec3 normal = normalize(v_normal);
 #if DAYLIT
     float metres = length(v_position);
-    float sun = v_sun * unshadowed(shadow_place(v_position), shadow_bias(normal), metres);
+    float sun = v_sun * unclouded(v_position) * unshadowed(shadow_place(v_position), shadow_bias(normal), metres);
     vec3 light = u_key_light * (max(dot(normal, u_key_direction), 0.0) * sun) + ambient_light(normal);
-    color = on_screen(color * color * (light + lamplight(v_position, normal)), v_position, metres, v_sun, v_position.y);
+    light = color * color * (1.0 - 0.45 * u_wetness) * (light + lamplight(v_position, normal));
+    // A wet road shines at a glance, and most in its ruts.
+    float glance = 1.0 + dot(v_position, normal) / metres;
+    glance *= glance;
+    light = mix(light, u_horizon, u_wetness * min(glance * glance, 1.0) * (0.22 + 0.2 * rut + 0.08 * patchy));
+    color = on_screen(light, v_position, metres, v_sun, v_position.y);
 #elif LIT_BY_NODES
     color *= min(node_light(v_position, normal), 1.0);
 #endif

@@ -1,22 +1,10 @@
 // The sky with its sun, moon, stars and clouds; or, BY_SEA, the open sea.
 
-uniform mat4 u_from_clip;
-uniform float u_farthest;  // The depth in clip space that is behind everything.
-uniform float u_side;  // 1 keeps what is above the horizon, -1 what is below, and 0 both.
-uniform float u_clouds, u_stars;
-uniform vec3 u_sunlight, u_moon;
+uniform sampler2D u_cloud_image;
+uniform float u_stars, u_mist_overhead;
+uniform vec3 u_sunlight, u_moon, u_belt;
 
-VARYING vec3 v_direction;
-
-#ifdef VERTEX
-// One triangle over the whole screen.
-void main() {
-    vec2 corner = vec2(gl_VertexID & 1, gl_VertexID >> 1) * 4.0 - 1.0;
-    v_direction = (u_from_clip * vec4(corner, 0.0, 1.0)).xyz;
-    gl_ClipDistance[0] = v_direction.y * u_side;
-    gl_Position = vec4(corner, u_farthest, 1.0);
-}
-#else
+#ifdef FRAGMENT
 // One to each square of the sky's stereographic projection, which keeps them round. Most are too faint to see.
 vec3 starlight(vec3 direction) {
     const float SQUARES = 70.0;
@@ -42,7 +30,8 @@ vec4 moon(vec3 direction) {
 }
 
 vec3 sky(vec3 direction) {
-    vec3 color = sky_color(direction);
+    float belt = max(direction.y, 0.0) * (1.0 - direction.y) * (1.0 - direction.y) * 6.75;
+    vec3 color = max(sky_color(direction) + u_belt * (belt * belt * (0.8 + 0.5 * dot(direction, u_sun))), 0.0);
     float halo = max(dot(direction, u_key_direction) * 12.0 - 11.0, 0.0);
     halo *= halo;
     halo *= halo;
@@ -54,24 +43,24 @@ vec3 sky(vec3 direction) {
     color += mix(starlight(direction), face.rgb, face.a) * u_stars;
 #endif
 
-    // One sheet of cloud. It is darker underneath where it is thick.
-    vec2 sheet = direction.xz / (abs(direction.y) + 0.14) * 0.24 + vec2(u_seconds / 2048.0, 0.37);
-    vec4 noise = finest_noise_at(sheet);
-    float density = noise.b + (noise.r - 0.5) * 0.05 - (0.82 - 0.62 * u_clouds);
-    float lit = clamp(1.0 + (noise.g - 0.5) * 0.12 - density * 2.3, 0.12, 1.0);
-    vec3 cloud = u_skylight * 0.75 + u_horizon * 0.15 + u_key_light * (lit * (0.42 + 0.5 * halo));
+#if CLOUDED
+    // The shares of the key light and of the sky's that the cloud sends this way, and how much it covers.
+    vec4 drawn = textureLod(u_cloud_image, v_screen, 0.0);
+    vec3 cloud = (u_skylight * 0.7 + u_horizon * 0.25) * drawn.g + u_key_light * (drawn.r * drawn.r * (0.8 + 1.2 * halo));
 #if NIGHT
     // The night's light on the ground is brighter than life, so that one can see to walk.
     cloud *= 1.0 - 0.7 * u_stars;
 #endif
-    float cover = smoothstep(0.0, 0.16, density) * smoothstep(0.015, 0.22, direction.y) * min(u_clouds * 20.0, 1.0);
-    return mix(color, cloud, cover);
+    float low = 1.0 - smoothstep(0.0, 0.2, direction.y);
+    color = mix(color, cloud, smoothstep(0.08, 0.92, drawn.a) * (1.0 - low * low));
+#endif
+    return mix(haze_color(direction), color, exp2(-u_mist_overhead / max(direction.y, 0.004)));
 }
 
 void main() {
     vec3 direction = normalize(v_direction);
 #if BY_SEA
-    vec3 color = u_sea_level > 0.0 ? from_under_sea(vec3(0.0), 1e4) : through_sea(vec3(0.0), direction, 1e4, 1.0);
+    vec3 color = through_sea(vec3(0.0), direction, 1e4, 1.0);
 #else
     vec3 color = sky(direction);
 #endif

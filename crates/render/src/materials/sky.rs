@@ -1,14 +1,14 @@
 //! The sky and the open sea, which fill whatever nothing has been drawn over.
 
-use glium::index::{NoIndices, PrimitiveType};
-use glium::vertex::EmptyVertexAttributes;
 use glium::{Depth, DepthTest, DrawParameters};
-use nalgebra::{Matrix4, Vector3};
+use nalgebra::Vector3;
 
 use crate::Error;
 use crate::gl::part::part;
-use crate::lighting::Lighting;
-use crate::passes::pass::{Pass, Triangles};
+use crate::gl::textures::Sampler;
+use crate::lighting::{Lighting, Outdoors};
+use crate::passes::pass::Pass;
+use crate::passes::screen::Side;
 
 part! {
     struct SkyPart {
@@ -17,50 +17,41 @@ part! {
             night: bool,
         }
         uniforms PerDraw {
-            from_clip: Matrix4<f32>,
-            farthest: f32,
-            side: f32,
-            clouds: f32,
+            cloud_image: Option<Sampler>,
             sunlight: [f32; 3],
+            belt: [f32; 3],
             moon: Vector3<f32>,
             stars: f32,
+            mist_overhead: f32,
         }
     }
 }
 
-/// Which side of the horizon is drawn. `sky.glsl` counts on these numbers.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Side {
-    Below = -1,
-    Both = 0,
-    Above = 1,
-}
-
-pub(crate) fn draw_sky(pass: &mut Pass) -> Result<(), Error> {
+/// `clouds` is their picture for this view.
+pub(crate) fn draw_sky(pass: &mut Pass, clouds: Option<Sampler>) -> Result<(), Error> {
     let Some(outdoors) = pass.outdoors else { return Ok(()) };
-    draw(pass, Lighting::daylit(outdoors), if outdoors.has_sea() { Side::Above } else { Side::Both })
+    let side = if outdoors.has_sea() && !pass.view.is_mirrored() { Side::Above } else { Side::Both };
+    draw(pass, outdoors, side, clouds)
 }
 
 pub(crate) fn draw_open_sea(pass: &mut Pass) -> Result<(), Error> {
     let Some(outdoors) = pass.outdoors.filter(|outdoors| outdoors.has_sea()) else { return Ok(()) };
-    draw(pass, Lighting::daylit(outdoors).with_sea(None), Side::Below)
+    draw(pass, outdoors, Side::Below, None)
 }
 
-fn draw(pass: &mut Pass, lighting: Lighting, side: Side) -> Result<(), Error> {
+fn draw(pass: &mut Pass, outdoors: &Outdoors, side: Side, cloud_image: Option<Sampler>) -> Result<(), Error> {
     let Some(daylight) = &pass.frame.scene().daylight else { return Ok(()) };
+    let lighting = Lighting::daylit(outdoors);
+    let lighting = if side == Side::Below { lighting.with_sea(None) } else { lighting };
     let sky = SkyPart {
         night: daylight.stars > 0.0 && side != Side::Below,
-        from_clip: pass.view.to_clip.try_inverse().unwrap_or_default().cast(),
-        farthest: if pass.gpu.has_clip_control { 0.0 } else { -1.0 },
-        side: f32::from(side as i8),
-        clouds: if daylight.noise.is_some() { daylight.clouds } else { 0.0 },
+        cloud_image,
         sunlight: daylight.sunlight,
+        belt: daylight.belt,
         moon: daylight.moon.into_inner(),
         stars: daylight.stars,
+        mist_overhead: outdoors.daylight.mist_overhead(),
     };
     let depth = Depth { test: DepthTest::IfMoreOrEqual, ..Depth::default() };
-    let parameters = DrawParameters { depth, clip_planes_bitmask: 1, ..pass.parameters() };
-    let vertices = EmptyVertexAttributes { len: 3 };
-    let screen = Triangles { vertices, indices: NoIndices(PrimitiveType::TrianglesList), count: 1 };
-    pass.draw(screen, &[&lighting, &sky], &parameters)
+    pass.fill(side, &[&lighting, &sky], DrawParameters { depth, ..pass.parameters() })
 }

@@ -163,7 +163,7 @@ vec3 in_daylight(Surface s) {
 #else
     vec3 true_normal = s.normal;
 #endif
-    float sun = s.sunlit * unshadowed(shadow_place(v_position), shadow_bias(true_normal), metres);
+    float sun = s.sunlit * unclouded(v_position) * unshadowed(shadow_place(v_position), shadow_bias(true_normal), metres);
     vec3 light = s.emissive + reflected_sky(r) * s.occlusion + reflected(r, u_key_direction) * u_key_light * sun;
 #if LAMPLIT
     for (uvec2 lamps = u_lamp_set; lamps != uvec2(0u);) {

@@ -59,7 +59,7 @@ void main() {
 #else
     vec3 normal = normal_at(v_paint_uv);
 #endif
-    vec3 light = u_key_light * max(dot(normal, u_key_direction), 0.0) + ambient_light(normal) + lamplight(v_position, normal);
+    vec3 light = u_key_light * (max(dot(normal, u_key_direction), 0.0) * unclouded(v_position)) + ambient_light(normal) + lamplight(v_position, normal);
     color.rgb = on_screen(color.rgb * color.rgb * light, v_position, length(v_position), 1.0, v_position.y);
 #endif
 #if CUT_OUT

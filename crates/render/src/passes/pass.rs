@@ -6,7 +6,7 @@ use glium::draw_parameters::ClipControlDepth;
 use glium::framebuffer::SimpleFrameBuffer;
 use glium::index::{IndicesSource, NoIndices, PrimitiveType};
 use glium::vertex::MultiVerticesSource;
-use glium::{DrawParameters, Rect, Surface, VertexBuffer};
+use glium::{DrawParameters, Rect, VertexBuffer};
 use upland_mesh::Geometry;
 use upland_scene::Frame;
 
@@ -49,12 +49,12 @@ impl<'a> Pass<'a> {
     pub(super) fn color(
         gpu: &'a Gpu,
         frame: Frame<'a>,
+        view: View,
         canvas: SimpleFrameBuffer<'a>,
         outdoors: Option<&'a Outdoors>,
         statistics: &'a mut Statistics,
     ) -> Self {
         gpu.begin_pass();
-        let view = View::of(&frame, canvas.get_dimensions().into());
         let view_part = view.part(gpu);
         Self { gpu, frame, view, outdoors, cascade: None, view_part, canvas, viewport: None, statistics }
     }
@@ -68,8 +68,11 @@ impl<'a> Pass<'a> {
         statistics: &'a mut Statistics,
     ) -> Self {
         let view = View::of(&frame, [square.width, square.height]);
-        let whole = Self::color(gpu, frame, canvas, None, statistics);
-        Self { view, view_part: view.part(gpu), cascade: Some(cascade), viewport: Some(square), ..whole }
+        Self {
+            cascade: Some(cascade),
+            viewport: Some(square),
+            ..Self::color(gpu, frame, view, canvas, None, statistics)
+        }
     }
 
     pub(crate) fn is_shadow(&self) -> bool {

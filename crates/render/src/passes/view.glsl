@@ -4,6 +4,8 @@ uniform mat4 u_to_clip;
 uniform float u_focal;  // Pixels that a metre spans at a depth of 1.
 uniform vec2 u_half_picture;
 
+#define IS_PARALLEL (vec3(u_to_clip[0].w, u_to_clip[1].w, u_to_clip[2].w) == vec3(0.0))
+
 #ifdef FRAGMENT
 out vec4 o_color;
 

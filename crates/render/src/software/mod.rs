@@ -22,7 +22,7 @@ use self::flush::Flusher;
 use crate::Error;
 use crate::gl::part::Part;
 use crate::gl::programs::Stages;
-use crate::gl::rasteriser::{LayerImages, Rasteriser, Use, WhiteSun};
+use crate::gl::rasteriser::{LayerImages, Rasteriser, Stack, Use, WhiteSun};
 use crate::gl::textures::Levels;
 use crate::gl::{Gpu, hardware};
 
@@ -56,8 +56,18 @@ impl Rasteriser for Software {
         if uses_atlases(gpu) { sampling::noise(gpu, image) } else { hardware::noise(gpu, image) }
     }
 
-    fn layers(&self, gpu: &Gpu, ground: &Arc<GroundLayers>, images: LayerImages) -> Result<Box<dyn Part>, Error> {
-        if uses_atlases(gpu) { sampling::layers(gpu, ground, images) } else { hardware::layers(gpu, ground, images) }
+    fn stack(
+        &self,
+        gpu: &Gpu,
+        ground: &Arc<GroundLayers>,
+        stack: Stack,
+        images: LayerImages,
+    ) -> Result<Box<dyn Part>, Error> {
+        if uses_atlases(gpu) {
+            sampling::stack(gpu, ground, stack, images)
+        } else {
+            hardware::stack(gpu, ground, stack, images)
+        }
     }
 
     fn baked_light(&self, gpu: &Gpu, normals: &Arc<Paint>, sun: WhiteSun) -> Result<Option<Box<dyn Part>>, Error> {

@@ -1,5 +1,6 @@
 //! The parts that read textures from [atlases](super::atlas).
 
+use std::rc::Rc;
 use std::sync::Arc;
 
 use nalgebra::Matrix3;
@@ -11,7 +12,7 @@ use crate::Error;
 use crate::error::OrDriver;
 use crate::gl::Gpu;
 use crate::gl::part::{Description, Part, part};
-use crate::gl::rasteriser::{LayerImages, Use};
+use crate::gl::rasteriser::{LayerImages, Stack, StackPart, Use};
 use crate::gl::textures::{Levels, Sampler};
 
 /// How much a leaf or card is foreshortened, on the whole.
@@ -82,19 +83,6 @@ part! {
     }
 }
 
-part! {
-    struct AtlasLayers {
-        code: "
-            uniform sampler2D u_layers;
-            #define layer_within(uv, layer, footprint) texture(u_layers, in_band(LAYER_ATLAS, uv, layer, footprint))
-        ",
-        features {}
-        uniforms PerItem {
-            layers: Sampler,
-        }
-    }
-}
-
 /// `None` if the texture does not suit an atlas.
 pub(super) fn texture(
     gpu: &Gpu,
@@ -103,7 +91,7 @@ pub(super) fn texture(
     usage: Use,
 ) -> Result<Option<Box<dyn Part>>, Error> {
     let is_far = match usage {
-        Use::Mesh => false,
+        Use::Mesh | Use::Card => false,
         Use::Terrain { least_minification } | Use::Plant { least_minification, .. } => {
             least_minification >= OVERSAMPLING as f32
         }
@@ -114,6 +102,7 @@ pub(super) fn texture(
             let density = gpu.copies.get(geometry, (), || Ok(uv_density(geometry)))?;
             density.and_then(|density| atlas.texels(density))
         }
+        Use::Card => atlas.texels(1.0),
         _ => None,
     };
     let filter = if atlas.is_oversampled { Filter::Nearest } else { Filter::Linear };
@@ -136,13 +125,44 @@ pub(super) fn noise(gpu: &Gpu, image: &Arc<Image>) -> Result<Box<dyn Part>, Erro
     Ok(Box::new(InAtlas { known: Some(("NOISE_ATLAS", atlas)), part: AtlasNoise { noise } }))
 }
 
-pub(super) fn layers(gpu: &Gpu, ground: &Arc<GroundLayers>, images: LayerImages) -> Result<Box<dyn Part>, Error> {
-    let atlas = Atlas::of_bands(ground.layers.iter().take(GroundLayers::MAX).map(|layer| &*layer.image));
-    let texture = gpu.copies.get(ground, atlas, || {
-        gpu.upload(&atlas.lay_out(images(ground).iter(), Levels::Opaque).or_driver()?, Levels::One)
+pub(super) fn stack(
+    gpu: &Gpu,
+    ground: &Arc<GroundLayers>,
+    stack: Stack,
+    images: LayerImages,
+) -> Result<Box<dyn Part>, Error> {
+    macro_rules! reading {
+        ($name:literal) => {
+            (
+                concat!("u_", $name, "s"),
+                concat!($name, "_atlas"),
+                concat!(
+                    "uniform sampler2D u_",
+                    $name,
+                    "s;\n#define ",
+                    $name,
+                    "_within(uv, number, footprint) ",
+                    "texture(u_",
+                    $name,
+                    "s, in_band(",
+                    $name,
+                    "_atlas, uv, number, footprint))\n"
+                ),
+            )
+        };
+    }
+    let (uniform, layout, code) = match stack {
+        Stack::Layer => reading!("layer"),
+        Stack::Bump => reading!("bump"),
+        Stack::Pattern => reading!("pattern"),
+    };
+    let copy = gpu.copies.get(ground, stack, || {
+        let images = images(ground);
+        let atlas = Atlas::of_bands(images.iter());
+        Ok((atlas, Rc::new(gpu.upload(&atlas.lay_out(images.iter(), Levels::Opaque).or_driver()?, Levels::One)?)))
     })?;
-    let layers = Sampler::unmipped(texture, Filter::Linear);
-    Ok(Box::new(InAtlas { known: Some(("LAYER_ATLAS", atlas)), part: AtlasLayers { layers } }))
+    let sampler = Sampler::unmipped(Rc::clone(&copy.1), Filter::Linear);
+    Ok(Box::new(InAtlas { known: Some((layout, copy.0)), part: StackPart { uniform, code, sampler } }))
 }
 
 fn sampler(gpu: &Gpu, image: &Arc<Image>, levels: Levels, atlas: Atlas, filter: Filter) -> Result<Sampler, Error> {
