@@ -3,7 +3,7 @@
 use std::sync::{Arc, LazyLock};
 
 use upland_features::Paving;
-use upland_mesh::{Channels, Image};
+use upland_mesh::{Channels, Image, Part, TextureMap};
 
 use crate::random::draw;
 
@@ -54,6 +54,31 @@ pub fn paving_color(paving: Paving) -> [f32; 3] {
         Paving::Gravel => [0.56, 0.525, 0.46],
         _ => [0.46, 0.375, 0.275],
     }
+}
+
+/// Bays along each side of the picture of lit windows.
+pub(crate) const LIT_BAYS: u32 = 8;
+
+/// If a part is walls with windows, an emissive map in which some of those are lit.
+pub fn window_lights(part: &Part) -> Option<TextureMap> {
+    const BAY_PIXELS: u32 = 32;
+    static LIGHTS: LazyLock<Arc<Image>> = LazyLock::new(|| {
+        let side = LIT_BAYS * BAY_PIXELS;
+        let lights = Image::from_fn(side, side, |column, row| {
+            let bay = [column, row].map(|at| i64::from(at / BAY_PIXELS));
+            let [u, v] = [column, row].map(|at| (f64::from(at % BAY_PIXELS) + 0.5) / f64::from(BAY_PIXELS));
+            let is_lit = draw(bay, 14) < 0.38 && (u - 0.5).abs() < 0.13 && (v - 0.48).abs() < 0.185;
+            let level = if is_lit { 150.0 + 105.0 * draw(bay, 15) } else { 0.0 };
+            [level as u8, (level * 0.8) as u8, (level * (0.42 + 0.25 * draw(bay, 16))) as u8, 255]
+        });
+        Arc::new(lights.with_channels(Channels::Rgb))
+    });
+    Arc::ptr_eq(part.texture.as_ref()?, &Finish::Facade.image()?).then(|| {
+        let mut map = TextureMap::new(Arc::clone(&LIGHTS));
+        map.transform.m11 = (LIT_BAYS as f32).recip();
+        map.transform.m22 = map.transform.m11;
+        map
+    })
 }
 
 /// A colour, lighter or darker.

@@ -9,7 +9,7 @@ use upland_features::{Building, Features, Outlined, Roof};
 use upland_heightfield::{Area, Error};
 
 use crate::builder::{Builder, Detail, Material};
-use crate::finish::{Color, Finish};
+use crate::finish::{Color, Finish, LIT_BAYS};
 use crate::ground::{GroundReader, at_height};
 use crate::plane::edges;
 use crate::random::draw_at;
@@ -129,10 +129,12 @@ fn add_wall(builder: &mut Builder, walls: Material, edge: [DVec2; 2], elevation:
     }
     builder.face(PLINTH, &upright(edge, [base, floor]), outwards(edge));
     let bays_per_metre = bays(edge) / edge[0].distance(edge[1]);
+    // Each wall has other windows lit.
+    let [first_bay, first_storey] = [2, 3].map(|variant| (draw_at(edge[0], variant) * f64::from(LIT_BAYS)).floor());
     let uv = |corner: DVec3, _| {
         [
-            DVec2::new(corner.x, corner.z).distance(edge[0]) * bays_per_metre,
-            (eaves - corner.y) / (eaves - floor) * storeys,
+            first_bay + DVec2::new(corner.x, corner.z).distance(edge[0]) * bays_per_metre,
+            first_storey + (eaves - corner.y) / (eaves - floor) * storeys,
         ]
     };
     if bays(edge) > 0.0 {
