@@ -7,7 +7,7 @@ use clap::{Args, CommandFactory};
 use serde::de::{DeserializeOwned, IntoDeserializer};
 use upland_app::formats::{Encoding, HeightUnit, MapUnit, RawType, Voids};
 use upland_app::sim::Outcome;
-use upland_app::world::settings::{Crop, Date, Look, MapKind, MapSettings, Quality};
+use upland_app::world::settings::{Crop, Date, Look, MapKind, MapSettings, Quality, Season};
 use upland_app::world::{Error, Overrides, World};
 
 use crate::arguments::Arguments;
@@ -62,6 +62,9 @@ pub(crate) struct WorldOptions {
     /// Ground, plants, water and sky: temperate, alpine, desert, tropical, tundra, or a .toml file of your own
     #[arg(long, value_name = "NAME", help_heading = CONTENTS)]
     climate: Option<PathBuf>,
+    /// The time of year [default: summer]
+    #[arg(long, ignore_case = true, help_heading = CONTENTS, value_parser = choice::<Season>(&["summer", "autumn", "winter"]))]
+    season: Option<Season>,
     /// One ground texture
     #[arg(long, value_name = "IMAGE", help_heading = CONTENTS)]
     texture: Option<PathBuf>,
@@ -118,7 +121,7 @@ pub(crate) struct WorldOptions {
     /// The time of day, from 0 to 24 [default: 9.5]
     #[arg(long, allow_hyphen_values = true, help_heading = VIEW)]
     hour: Option<f32>,
-    /// For tiles, meshes, GPU buffers, trees and colliders [default: 320, or 88 in the simpler looks]
+    /// For tiles, meshes, GPU buffers, trees and colliders [default: 416, or 88 in the simpler looks]
     #[arg(long, value_name = "MIB", allow_hyphen_values = true, help_heading = VIEW)]
     memory: Option<u32>,
 }
@@ -139,6 +142,7 @@ impl WorldOptions {
         all.start_lonlat = self.start_lonlat;
         all.crop.clone_from(&self.crop);
         all.climate.clone_from(&self.climate);
+        all.season = self.season;
         all.date = self.date;
         all.utc_offset = self.utc_offset;
         (all.resolution, all.refine, all.tree_density, all.start) =

@@ -222,7 +222,7 @@ impl Game for Demo {
             None => ui.crosshair(),
             Some(Sheet::Settings) => ui.panel(Anchor::TopRight, |panel| -> Outcome {
                 panel.style_controls(stage)?;
-                weather::controls(panel, stage.sim.world())?;
+                weather::controls(panel, stage);
                 panel.volume_controls(stage);
                 Ok(())
             })?,

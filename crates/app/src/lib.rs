@@ -68,6 +68,7 @@ pub mod prelude {
     pub use nalgebra::{Isometry3, Point3, UnitQuaternion, Vector3};
     pub use upland_audio::{Playback, Sound, VoiceId};
     pub use upland_heightfield::{Edit, Heightfield, Layout, Ray, Terrain};
+    pub use upland_look::Weather;
     pub use upland_mesh::Geometry;
     pub use upland_particles::{Effect, ParticleSystem};
     pub use upland_physics::{Body, BodyId, Controls, Event, FixtureId, Shape, Thing, WalkerId};

@@ -31,7 +31,7 @@ impl Panel<'_> {
             &[(Look::Classic, "Classic"), (Look::Plain, "Plain"), (Look::Rich, "Rich")],
         );
         if style.look == Look::Rich {
-            self.slider("Hour", &mut style.hour, 4.0..=20.0);
+            self.slider("Hour", &mut style.hour, 0.0..=24.0);
             self.choice(
                 "Quality",
                 &mut style.quality,

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use nalgebra::Point3;
-use upland_look::{Scenery, Style};
+use upland_look::{Scenery, Style, Weather};
 use upland_mesh::{Loading, Surroundings};
 use upland_render::{Renderer, Settings};
 use upland_scene::{Camera, NodeId, Scene};
@@ -103,6 +103,21 @@ impl Studio {
         Ok(self.scenery.set_style(&mut self.scene, style)?)
     }
 
+    /// The weather as it is now.
+    pub fn weather(&self) -> Weather {
+        self.scenery.weather()
+    }
+
+    /// The weather that it is changing to, or has reached.
+    pub fn weather_goal(&self) -> Weather {
+        self.scenery.weather_goal()
+    }
+
+    /// Changes the weather smoothly, over so many seconds.
+    pub fn set_weather(&mut self, weather: Weather, seconds: f64) {
+        self.scenery.set_weather(weather, seconds);
+    }
+
     /// Shows another world, in its own style and with renderer settings to suit. Nodes that you added stay.
     pub fn set_world(&mut self, world: &World) -> Result<(), Error> {
         let style = settle(Style::of(world), &mut self.renderer)?;
@@ -111,7 +126,7 @@ impl Studio {
         Ok(())
     }
 
-    /// Moves the world's emitters and all other particles on by so many seconds. A [`Stage`](crate::Stage) does this
+    /// Moves the weather, the world's emitters and all other particles on by so many seconds. A [`Stage`](crate::Stage) does this
     /// for its own studio. Without it they stand still, as if they had been running for a while.
     pub fn advance_particles(&mut self, seconds: f64) -> Result<(), Error> {
         let eye = self.eye()?;
@@ -190,11 +205,20 @@ fn settle(mut style: Style, renderer: &mut Renderer) -> Result<Style, Error> {
             settings.shadow_pixels = 2048;
             settings.detail_range = 150.0;
             settings.lamps = 24;
+            settings.cloud_steps = 14;
+            settings.ground_bumps = true;
+            settings.reflections = true;
+            settings.ambient_occlusion = true;
         }
         (Look::Rich, Quality::High) => {
             settings.shadow_pixels = 4096;
             settings.detail_range = 300.0;
             settings.lamps = 64;
+            settings.cloud_steps = 32;
+            settings.ground_bumps = true;
+            settings.reflections = true;
+            settings.ambient_occlusion = true;
+            settings.bloom = true;
             settings.samples = 4;
             // It takes llvmpipe minutes to filter a horizon anisotropically.
             settings.anisotropy = if renderer.is_software() { 1 } else { 8 };

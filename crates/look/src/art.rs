@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use upland_assets as assets;
 use upland_formats::{read_model, read_texture};
-use upland_mesh::{Image, Model};
+use upland_mesh::{Image, Model, Part};
 use upland_world::{Art, BuiltIn, World};
 
 use crate::Error;
@@ -32,6 +32,8 @@ fn bytes(item: BuiltIn) -> Result<&'static [u8], Error> {
         BuiltIn::Palm => assets::PALM,
         BuiltIn::Fern => assets::FERN,
         BuiltIn::Cactus => assets::CACTUS,
+        BuiltIn::Log => assets::LOG,
+        BuiltIn::Stones => assets::STONES,
         _ => return Err(Error::MissingArt(format!("{item:?}"))),
     })
 }
@@ -51,11 +53,31 @@ impl<K: Eq + std::hash::Hash, T: Clone> Memo<K, T> {
     }
 }
 
-/// `None` is the noise.
-static IMAGES: Memo<Option<BuiltIn>, Arc<Image>> = Memo::new();
+/// By the address of their bytes.
+static IMAGES: Memo<usize, Arc<Image>> = Memo::new();
+
+fn decoded(bytes: &'static [u8]) -> Result<Arc<Image>, Error> {
+    IMAGES.get(bytes.as_ptr().addr(), || Ok(Arc::new(read_texture(bytes)?)))
+}
 
 pub(crate) fn noise() -> Result<Arc<Image>, Error> {
-    IMAGES.get(None, || Ok(Arc::new(read_texture(assets::NOISE)?)))
+    decoded(assets::NOISE)
+}
+
+pub(crate) fn crags() -> Result<Arc<Image>, Error> {
+    decoded(assets::CRAGS)
+}
+
+pub(crate) fn crowns() -> Result<Arc<Image>, Error> {
+    decoded(assets::CROWNS)
+}
+
+pub(crate) fn blades() -> Result<Arc<Image>, Error> {
+    decoded(assets::BLADES)
+}
+
+pub(crate) fn twigs() -> Result<Arc<Image>, Error> {
+    decoded(assets::TWIGS)
 }
 
 pub(crate) fn file(world: &World, name: &str) -> Result<Arc<Image>, Error> {
@@ -65,7 +87,7 @@ pub(crate) fn file(world: &World, name: &str) -> Result<Arc<Image>, Error> {
 pub(crate) fn image(world: &World, art: &Art) -> Result<Arc<Image>, Error> {
     match art {
         Art::File(name) => file(world, name),
-        &Art::BuiltIn(item) => IMAGES.get(Some(item), || Ok(Arc::new(read_texture(bytes(item)?)?))),
+        &Art::BuiltIn(item) => decoded(bytes(item)?),
         _ => Err(Error::MissingArt(format!("{art:?}"))),
     }
 }
@@ -73,15 +95,37 @@ pub(crate) fn image(world: &World, art: &Art) -> Result<Arc<Image>, Error> {
 /// A layer's picture, in its colour.
 pub(crate) fn ground(world: &World, layer: &upland_world::settings::Layer) -> Result<Arc<Image>, Error> {
     let own = image(world, &layer.texture)?;
-    Ok(layer.color.map(|color| Arc::new(crate::recolor::image(&own, color))).unwrap_or(own))
+    Ok(layer.color_in(world.settings().season).map(|color| Arc::new(crate::recolor::image(&own, color))).unwrap_or(own))
 }
 
 pub(crate) fn model(world: &World, art: &Art) -> Result<Arc<Model>, Error> {
     match art {
         Art::File(name) => world.model(name).cloned().ok_or_else(|| Error::MissingArt(name.clone())),
-        &Art::BuiltIn(item) => {
-            Ok(Arc::new(read_model(bytes(item)?, &mut |_| Err(upland_formats::Error::Empty))?.model))
-        }
+        &Art::BuiltIn(item) => Ok(Arc::new(built_in_model(bytes(item)?)?)),
         _ => Err(Error::MissingArt(format!("{art:?}"))),
     }
+}
+
+fn built_in_model(bytes: &[u8]) -> Result<Model, Error> {
+    Ok(read_model(bytes, &mut |_| Err(upland_formats::Error::Empty))?.model)
+}
+
+/// A built-in plant's other shapes, each with the materials of `first`.
+pub(crate) fn other_shapes(art: &Art, first: &Model) -> Result<Vec<Model>, Error> {
+    let bytes = match art {
+        Art::BuiltIn(BuiltIn::Spruce) => assets::SPRUCE_SHAPES,
+        Art::BuiltIn(BuiltIn::Pine) => assets::PINE_SHAPES,
+        Art::BuiltIn(BuiltIn::Oak) => assets::OAK_SHAPES,
+        Art::BuiltIn(BuiltIn::Birch) => assets::BIRCH_SHAPES,
+        Art::BuiltIn(BuiltIn::Kapok) => assets::KAPOK_SHAPES,
+        Art::BuiltIn(BuiltIn::Palm) => assets::PALM_SHAPES,
+        Art::BuiltIn(BuiltIn::Cactus) => assets::CACTUS_SHAPES,
+        _ => return Ok(Vec::new()),
+    };
+    let shape = |shaped: &[Part]| {
+        let mut parts = first.parts.clone();
+        parts.iter_mut().zip(shaped).for_each(|(part, shaped)| part.geometry = Arc::clone(&shaped.geometry));
+        Model::new(parts)
+    };
+    Ok(built_in_model(bytes)?.parts.chunks(first.parts.len()).map(shape).collect())
 }

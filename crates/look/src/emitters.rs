@@ -10,8 +10,8 @@ use upland_scene::{Content, Light, LightKind, Node, NodeId, Scene};
 use upland_world::features::{Emitter, EmitterKind, FeatureId};
 use upland_world::{Noise, World};
 
-use crate::Error;
 use crate::overcast::Overcast;
+use crate::{Error, Weather};
 
 /// Only so many of the nearest run.
 const MOST_RUNNING: usize = 128;
@@ -36,6 +36,8 @@ pub(crate) struct Emitters {
     /// The world's revision and the eye when they were chosen.
     chosen_for: Option<(u64, Point3<f64>)>,
     seconds: f64,
+    /// The weather's own rain and snow, once there has been any.
+    falling: [Option<NodeId>; 2],
 }
 
 struct Running {
@@ -48,7 +50,15 @@ struct Running {
 impl Emitters {
     /// None yet. Their nodes will go under `parent`.
     pub(crate) fn new(parent: NodeId, has_lamps: bool) -> Self {
-        Self { parent, has_lamps, running: BTreeMap::new(), waiting: Vec::new(), chosen_for: None, seconds: 0.0 }
+        Self {
+            parent,
+            has_lamps,
+            running: BTreeMap::new(),
+            waiting: Vec::new(),
+            chosen_for: None,
+            seconds: 0.0,
+            falling: [None; 2],
+        }
     }
 
     pub(crate) fn is_complete(&self) -> bool {
@@ -61,6 +71,7 @@ impl Emitters {
         scene: &mut Scene,
         world: &World,
         environment: &Environment,
+        weather: Weather,
         seconds: f64,
     ) -> Result<Overcast, Error> {
         let eye = environment.eye;
@@ -81,6 +92,20 @@ impl Emitters {
         // Beside the sun a fire's light is next to nothing.
         let gloom = scene.daylight.as_ref().map_or(1.0, |daylight| (1.0 - 4.0 * daylight.sun.y).clamp(0.2, 1.0));
         let mut overcast = Overcast::default();
+        for (node, (kind, amount)) in
+            self.falling.iter_mut().zip([(EmitterKind::Rain, weather.rain), (EmitterKind::Snow, weather.snow)])
+        {
+            if amount > 0.0 && node.is_none() {
+                let mut system = ParticleSystem::new(effect_of(&Emitter::everywhere(kind)));
+                system.amount = amount;
+                system.warm_up(&Point3::origin().into(), environment);
+                *node = Some(scene.add(self.parent, system)?);
+            }
+            if let Some(node) = node {
+                scene.particles_mut(*node)?.amount = amount;
+                overcast.add(kind, amount);
+            }
+        }
         for (id, Running { settings, node, lamp, .. }) in &self.running {
             let presence = settings.presence_at(eye.xz().into()) as f32;
             if settings.kind.is_weather() {

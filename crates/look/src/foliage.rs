@@ -3,12 +3,14 @@
 use std::sync::Arc;
 
 use nalgebra::{Matrix4, Vector3};
+use rayon::prelude::*;
 use upland_mesh::{CardShape, Geometry, Image, Model};
 use upland_scene::{Appearance, Blend, Filter, Form, Mesh, Shading, Texture, Tier};
-use upland_world::settings::{Foliage, Look, Solid, TreeShape};
+use upland_world::settings::{Foliage, Look, Season, Solid, TreeShape};
 use upland_world::{Art, BuiltIn, World};
 
 use crate::art::{self, Memo};
+use crate::layers::winter_snow_line;
 use crate::{Error, Style, recolor};
 
 /// Pixels along a baked card.
@@ -20,38 +22,84 @@ const CROSSED_PIXELS: f32 = 90.0;
 const BILLBOARD_PIXELS: f32 = 14.0;
 pub(crate) const DOT_PIXELS: f32 = 4.0;
 
-/// The same for boulders' meshes, and for undergrowth.
+/// The same for boulders' meshes, and for undergrowth. Undergrowth with many triangles goes sooner.
 const BOULDER_PIXELS: f32 = 22.0;
 const UNDERGROWTH_PIXELS: f32 = 9.0;
+const PIXELS_PER_TRIANGLE: f32 = 0.8;
 
-/// One kind of foliage, ready to draw.
+/// One kind of foliage, ready to draw. It has at least one shape.
 #[derive(Clone)]
-pub(crate) struct Species {
+pub(crate) struct Species(Vec<Shape>);
+
+#[derive(Clone)]
+struct Shape {
     /// 1 tall.
     model: Option<Arc<Model>>,
     card: Arc<Image>,
 }
 
+/// Those in their own colours.
 static BUILT_IN: Memo<BuiltIn, Species> = Memo::new();
 
 impl Species {
     pub(crate) fn load(world: &World, kind: &Foliage) -> Result<Self, Error> {
-        match (&kind.texture, kind.model.as_ref().unwrap_or(&Art::BuiltIn(BuiltIn::Spruce))) {
-            (Some(name), _) => {
-                let card = art::file(world, name)?;
-                let card = kind.color.map(|color| Arc::new(recolor::image(&card, color))).unwrap_or(card);
-                Ok(Self { model: None, card })
+        let season = world.settings().season;
+        let color = kind.color_in(season);
+        if let Some(name) = &kind.texture {
+            let card = art::file(world, name)?;
+            let card = color.map(|color| Arc::new(recolor::image(&card, color))).unwrap_or(card);
+            return Ok(Self(vec![Shape { model: None, card }]));
+        }
+        let art = kind.model.as_ref().unwrap_or(&Art::BuiltIn(BuiltIn::Spruce));
+        let is_winter = season == Season::Winter;
+        let fades = color != kind.color;
+        let is_bare = is_winter
+            && fades
+            && matches!(art, Art::BuiltIn(BuiltIn::Oak | BuiltIn::Birch | BuiltIn::Bush | BuiltIn::Spruce));
+        let lowest = kind.altitude.map_or(f32::MIN, |[lowest, _]| lowest).max(world.provenance().height_span[0]);
+        let is_snowy = winter_snow_line(world).is_some_and(|line| line <= lowest) && matches!(art, Art::BuiltIn(_));
+        let make = || {
+            let mut model = art::model(world, art)?;
+            if let Some(color) = color {
+                model = Arc::new(recolor::model(&model, |image| recolor::image(image, color)));
             }
-            (None, art) => {
-                let make = || {
-                    let model = art::model(world, art)?;
-                    Self::from_model(&kind.color.map(|color| Arc::new(recolor::model(&model, color))).unwrap_or(model))
-                };
-                if let (&Art::BuiltIn(item), None) = (art, kind.color) { BUILT_IN.get(item, make) } else { make() }
+            if is_bare {
+                let twigs = art::twigs()?;
+                model = Arc::new(recolor::model(&model, |_| Image::clone(&twigs)));
+            } else if is_snowy {
+                model = Arc::new(recolor::model(&model, recolor::snowy));
             }
+            let others = art::other_shapes(art, &model)?;
+            let shapes: Vec<&Model> = std::iter::once(&*model).chain(&others).collect();
+            shapes.into_par_iter().map(Shape::from_model).collect::<Result<_, _>>().map(Self)
+        };
+        match (art, color, is_winter) {
+            (&Art::BuiltIn(item), None, false) => BUILT_IN.get(item, make),
+            _ => make(),
         }
     }
 
+    /// Its linear colour from afar.
+    pub(crate) fn mean_color(&self) -> Vector3<f32> {
+        let [red, green, blue, _] = self.0[0].card.resized(1, 1).sample([0.5; 2]);
+        Vector3::new(red, green, blue).map(|part| part * part)
+    }
+
+    /// Nearest first. The simpler looks have one shape, and no tiers for undergrowth.
+    pub(crate) fn tiers(&self, kind: &Foliage, style: &Style) -> Result<Vec<Tier>, Error> {
+        let mut tiers = self.0[0].tiers(kind, style)?;
+        for shape in self.0[1..].iter().filter(|_| style.look == Look::Rich) {
+            tiers = tiers
+                .into_iter()
+                .zip(shape.tiers(kind, style)?)
+                .map(|(tier, own)| tier.with_shape(own.meshes))
+                .collect();
+        }
+        Ok(tiers)
+    }
+}
+
+impl Shape {
     fn from_model(model: &Model) -> Result<Self, Error> {
         let matrix = model.bounds().map_or(Matrix4::identity(), |bounds| {
             // Roots may reach under the origin. A model that is far from its origin stands on its lowest point.
@@ -72,14 +120,7 @@ impl Species {
         })
     }
 
-    /// Its linear colour from afar.
-    pub(crate) fn mean_color(&self) -> Vector3<f32> {
-        let [red, green, blue, _] = self.card.resized(1, 1).sample([0.5; 2]);
-        Vector3::new(red, green, blue).map(|part| part * part)
-    }
-
-    /// Nearest first. The simpler looks have none for undergrowth.
-    pub(crate) fn tiers(&self, kind: &Foliage, style: &Style) -> Result<Vec<Tier>, Error> {
+    fn tiers(&self, kind: &Foliage, style: &Style) -> Result<Vec<Tier>, Error> {
         let shape = if style.trees.unwrap_or(kind.shape) == TreeShape::Billboard {
             CardShape::Billboard
         } else {
@@ -126,7 +167,15 @@ impl Species {
         };
         let crossed = |pixels: f32| cards(CardShape::Crossed, Form::Fixed, pixels);
         if is_undergrowth(kind) {
-            return Ok(vec![model(UNDERGROWTH_PIXELS).map_or_else(|| crossed(UNDERGROWTH_PIXELS / reach), Ok)?]);
+            let triangles: usize =
+                self.model.iter().flat_map(|model| &model.parts).map(|part| part.geometry.triangles().len()).sum();
+            // A log is long for its height, and shows from further off.
+            let width = self.card.width() as f32 / self.card.height() as f32;
+            let pixels = UNDERGROWTH_PIXELS + PIXELS_PER_TRIANGLE * triangles.min(40) as f32;
+            return Ok(vec![
+                model(pixels / (width / 2.0).max(1.0).powi(2))
+                    .map_or_else(|| crossed(UNDERGROWTH_PIXELS / reach), Ok)?,
+            ]);
         }
         let near = match kind.solid {
             Solid::Boulder => [model(BOULDER_PIXELS), None],

@@ -1,8 +1,8 @@
 //! Where each material of the ground shows.
 
 use upland_scene::GroundLayers;
-use upland_world::settings::Layer;
-use upland_world::{Mask, World};
+use upland_world::settings::{Layer, Season};
+use upland_world::{Art, BuiltIn, Mask, World};
 
 use crate::Error;
 
@@ -22,6 +22,10 @@ pub(crate) struct Spots {
     pub(crate) degrees: Lanes,
     /// From about −1 on ridges to 1 in hollows.
     pub(crate) hollow: Lanes,
+    /// The steepest rise per metre from there to the ground nearby.
+    pub(crate) overhead: Lanes,
+    /// From −1 on steep slopes that face away from the noon sun, to 1 on those that face it.
+    pub(crate) sunniness: Lanes,
     pub(crate) tree_cover: Lanes,
     /// Two unrelated noises, from about −1 to 1.
     pub(crate) noise: [Lanes; 2],
@@ -57,7 +61,11 @@ impl Rule {
             .as_ref()
             .map(|name| world.layer_mask(layer).ok_or_else(|| Error::MissingArt(name.clone())))
             .transpose()?;
-        Ok(Self { layer: layer.clone(), altitude: layer.altitude.map(|limits| limits.map(limit)), mask })
+        Ok(Self {
+            layer: layer.clone(),
+            altitude: layer.altitude_in(world.settings().season).map(|limits| limits.map(limit)),
+            mask,
+        })
     }
 
     /// How much of what is under it this layer hides. `number` gives each layer noise of its own.
@@ -87,6 +95,12 @@ impl Rule {
         if layer.curvature != 0.0 {
             opacity *= 1.0 - layer.curvature.abs() * fade(layer.curvature.signum() * 5.0 * spots.hollow + 0.5);
         }
+        if layer.aspect != 0.0 {
+            opacity *= 1.0 - layer.aspect.abs() * fade(-layer.aspect.signum() * 4.0 * spots.sunniness + 0.3 * noise);
+        }
+        if layer.under_cliffs {
+            opacity *= fade((spots.overhead - 0.66 + 0.12 * noise) * 9.0);
+        }
         if layer.under_trees {
             opacity *= fade((spots.tree_cover - 0.62 + 0.3 * noise) * 3.5) * clamped(spots.tree_cover * 8.0, 0.0, 1.0);
         }
@@ -104,4 +118,13 @@ pub(crate) fn weights(rules: &[Rule], spots: &Spots) -> [Lanes; GroundLayers::MA
         left -= *weight;
     }
     weights
+}
+
+/// In winter, the height above which the built-in snow lies, if the world has any.
+pub(crate) fn winter_snow_line(world: &World) -> Option<f32> {
+    let settings = world.settings();
+    let is_snow =
+        |layer: &&Layer| layer.texture == Art::BuiltIn(BuiltIn::Snow) && layer.mask.is_none() && layer.coverage > 0.5;
+    let snows = settings.terrain.layers.iter().filter(is_snow).filter(|_| settings.season == Season::Winter);
+    snows.map(|layer| layer.altitude_in(Season::Winter).map_or(f32::MIN, |[lowest, _]| lowest)).reduce(f32::min)
 }

@@ -15,26 +15,34 @@
 //! ```
 
 mod art;
+mod backdrop;
 mod emitters;
 mod error;
 mod field;
 mod foliage;
+mod grass;
 mod lamps;
+mod land;
 mod layers;
 mod measures;
 mod overcast;
 mod painter;
 mod placed;
+mod plant_shade;
 mod recolor;
 mod scenery;
 mod shaded;
+mod sky;
 mod structures;
 mod style;
 mod sunlight;
 mod surfaces;
+mod viewpoint;
+mod weather;
 mod works;
 
 pub use error::Error;
 pub use scenery::Scenery;
 pub use style::Style;
 pub use surfaces::{Surface, Surfaces};
+pub use weather::Weather;

@@ -26,6 +26,8 @@ pub(crate) struct Measures {
     pub(crate) painted: Vec<Painted>,
     steepness: Vec<f32>,
     hollows: Vec<f32>,
+    overhead: Vec<f32>,
+    sunniness: Vec<f32>,
     tree_cover: Vec<f32>,
     noises: [Vec<f32>; 2],
     uvs: Vec<[f32; 2]>,
@@ -60,11 +62,15 @@ impl Measures {
             grain.extend((west..west + size[0] as i64).map(|column| noise.draws([column, row])[0] * 2.0 - 1.0));
             uvs.extend(us.iter().map(|&u| [u, (z / depth) as f32]));
         }
+        let hollows = Hollows::over(world.terrain(), level, tile.area())?;
+        let southward = world.sun(12.0).map_or(1.0, |noon| noon.z.signum());
         Ok(Self {
             size,
             spacing,
             sun: Shadows::over(world.terrain(), sun, level, tile.area())?.sun_over(&axes, &heights),
-            hollows: Hollows::over(world.terrain(), level, tile.area())?.resampled(&axes),
+            hollows: hollows.resampled(&axes),
+            overhead: hollows.overhead(&axes),
+            sunniness: normals.iter().map(|normal| normal.z * southward).collect(),
             tree_cover: world.tree_cover(&sampling),
             painted: world.painted_layers(&sampling),
             grain,
@@ -87,6 +93,8 @@ impl Measures {
             height: lanes(&self.heights, first).into(),
             degrees: steepness.simd_lt(Lanes::ONE).select(degrees, 90.0 - degrees),
             hollow: lanes(&self.hollows, first).into(),
+            overhead: lanes(&self.overhead, first).into(),
+            sunniness: lanes(&self.sunniness, first).into(),
             tree_cover: lanes(&self.tree_cover, first).into(),
             noise: self.noises.each_ref().map(|noise| lanes(noise, first).into()),
             uv: lanes(&self.uvs, first),

@@ -1,7 +1,9 @@
-//! What rain and snow do to the light.
+//! What rain, snow, fog and thick cloud do to the light.
 
 use upland_scene::Daylight;
 use upland_world::features::EmitterKind;
+
+use crate::Weather;
 
 /// Metres of steady rain, and of steady snow, that hide half of what is behind them.
 const RAIN_VISIBILITY: f32 = 700.0;
@@ -17,12 +19,29 @@ pub(crate) struct Overcast {
     cover: f32,
     /// Halvings per metre, beyond the air's own.
     haze: f32,
+    /// 1 is steady rain.
+    pub(crate) rain: f32,
 }
 
 impl Overcast {
     pub(crate) fn add(&mut self, kind: EmitterKind, amount: f32) {
         self.cover = (self.cover + 2.0 * amount).min(1.0);
         self.haze += amount / if kind == EmitterKind::Snow { SNOW_VISIBILITY } else { RAIN_VISIBILITY };
+        self.rain += if kind == EmitterKind::Rain { amount } else { 0.0 };
+    }
+
+    /// With the weather's own cloud and fog.
+    pub(crate) fn under(self, weather: Weather) -> Self {
+        let own = ((weather.clouds - 0.72) / 0.3).max((weather.mist - 0.55) / 0.55);
+        Self { cover: self.cover.max(own), ..self }
+    }
+
+    pub(crate) fn visibility(self, fair: f32) -> f32 {
+        fair / (1.0 + fair * self.haze)
+    }
+
+    pub(crate) fn clouds(self, fair: f32) -> f32 {
+        fair + (1.0 - fair) * self.cover
     }
 
     /// `daylight` must be as it is in fair weather.
@@ -45,7 +64,6 @@ impl Overcast {
         daylight.sunlight = daylight.sunlight.map(|part| part * (1.0 - SHADING * self.cover));
         daylight.moonlight = daylight.moonlight.map(|part| part * (1.0 - 0.5 * self.cover));
         daylight.stars *= 1.0 - self.cover;
-        daylight.clouds += (1.0 - daylight.clouds) * self.cover;
-        daylight.visibility = (daylight.visibility.recip() + self.haze).recip();
+        daylight.belt = daylight.belt.map(|part| part * (1.0 - self.cover));
     }
 }

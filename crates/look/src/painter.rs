@@ -10,6 +10,7 @@ use upland_world::World;
 
 use crate::layers::{LANES, Lanes, Rule, Spots, clamped, weights};
 use crate::measures::{Measures, lanes};
+use crate::plant_shade::PlantShade;
 use crate::{Error, art};
 
 /// Makes a [`GroundPaint`] for each tile.
@@ -48,7 +49,7 @@ impl GroundPainter {
         std::array::from_fn(|layer| by_spot.map(|weights| weights[layer]).into())
     }
 
-    /// The layers' mean colour, varied as real ground is: drier on rises, and mottled.
+    /// The layers' mean colour, varied as real ground is: drier on rises and sunny sides, and mottled.
     #[inline]
     fn color(&self, weights: &[Lanes], spots: &Spots, grain: Lanes) -> [Lanes; 3] {
         let [mut red, mut green, mut blue, mut relief] = [Lanes::ZERO; 4];
@@ -59,10 +60,14 @@ impl GroundPainter {
             relief += weight * layer.relief;
         }
         let greenness = clamped((green - blue) * 6.0, 0.0, 1.0);
-        let dryness = clamped(spots.noise[1] * 0.9 + spots.noise[0] * 0.35 - spots.hollow * 0.6, -0.7, 1.0) * greenness;
+        let dryness = clamped(
+            spots.noise[1] * 0.9 + spots.noise[0] * 0.35 - spots.hollow * 0.75 + spots.sunniness * 0.6,
+            -0.8,
+            1.1,
+        ) * greenness;
         let mottle =
             1.0 + spots.noise[0] * (0.05 + 0.2 * relief) - spots.hollow * 0.3 * relief + grain * (0.03 + 0.14 * relief);
-        [red * (1.0 + 0.26 * dryness), green * (1.0 + 0.07 * dryness), blue * (1.0 + 0.08 * dryness)]
+        [red * (1.0 + 0.28 * dryness), green * (1.0 + 0.09 * dryness), blue * (1.0 + 0.14 * dryness)]
             .map(|part| part * mottle)
     }
 }
@@ -78,6 +83,11 @@ impl Painter for GroundPainter {
         let crowns = ((spacing[0] - 2.0) / 4.0).clamp(0.0, 1.0).min(16.0 / spacing[0]) as f32;
         let sea = self.world.water_level().map_or(-1e9, |level| level as f32);
         let per_spacing = spacing[0].max(spacing[1]).recip() as f32;
+
+        // With no pictures, only the weights are wanted.
+        let shade = if self.ground.layers.is_empty() { None } else { PlantShade::of(&self.world, tile, self.sun)? };
+        // Coarser paint is seen from where single trees begin to merge.
+        let merged = (spacing[0] as f32 / 9.0).max(0.15);
 
         let mut paint = GroundPaint::new(size.map(|side| side as u32));
         let count = measures.heights.len();
@@ -99,6 +109,11 @@ impl Painter for GroundPainter {
                 texel.normal = [measures.normals[at].x, measures.normals[at].z];
                 texel.sun = measures.sun[at];
                 texel.tree_cover = spots.tree_cover.as_array()[lane];
+                if let Some(shade) = &shade {
+                    texel.tree_cover = (1.0 - (1.0 - merged * texel.tree_cover) * shade.sun[at]).min(1.0);
+                    texel.sky *= 0.4 + 0.6 * shade.sky[at];
+                    texel.color = texel.color.map(|part| part * (0.78 + 0.22 * shade.sky[at]));
+                }
                 texel.water_depth = (sea - measures.heights[at]) * per_spacing;
                 texel.weights = std::array::from_fn(|layer| weights[layer][lane]);
                 paint.push(texel);

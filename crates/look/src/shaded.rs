@@ -1,9 +1,11 @@
 //! Plants in the shade of hills, as the sun moves.
 
-use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, PoisonError, RwLock};
 
 use nalgebra::Vector3;
 use upland_heightfield::{Area, Error, Placement, Placements};
+use upland_scene::Daylight;
 use upland_world::{Sampling, World};
 
 use crate::sunlight::Shadows;
@@ -15,18 +17,28 @@ pub(crate) struct Shaded {
     pub(crate) sun: Arc<Sun>,
 }
 
-/// The way to the sun, which may move, and how often it has.
+/// The way to the sun or the moon, which may move, and how often it has.
 #[derive(Default)]
-pub(crate) struct Sun(std::sync::RwLock<(Vector3<f32>, u64)>);
+pub(crate) struct Sun {
+    state: RwLock<(Vector3<f32>, u64)>,
+    is_dark: AtomicBool,
+}
 
 impl Sun {
     pub(crate) fn get(&self) -> (Vector3<f32>, u64) {
-        *self.0.read().unwrap_or_else(std::sync::PoisonError::into_inner)
+        *self.state.read().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub(crate) fn set(&self, way: Vector3<f32>) {
-        let mut state = self.0.write().unwrap_or_else(std::sync::PoisonError::into_inner);
-        *state = (way, state.1 + 1);
+    /// Whether lamps are lit indoors.
+    pub(crate) fn is_dark(&self) -> bool {
+        self.is_dark.load(Ordering::Relaxed)
+    }
+
+    /// With no daylight, it is straight overhead.
+    pub(crate) fn follow(&self, daylight: Option<&Daylight>) {
+        self.is_dark.store(daylight.is_some_and(|daylight| daylight.sun.y < 0.03), Ordering::Relaxed);
+        let mut state = self.state.write().unwrap_or_else(PoisonError::into_inner);
+        *state = (daylight.map_or(Vector3::y(), |daylight| daylight.key_light().direction.into_inner()), state.1 + 1);
     }
 }
 

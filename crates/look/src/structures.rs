@@ -4,14 +4,15 @@ use std::sync::{Arc, OnceLock};
 
 use nalgebra::{Point3, Vector3};
 use upland_heightfield::{Area, Error, Tile};
-use upland_mesh::{Bounds, Channels, Geometry, Image, Part, Vertex};
+use upland_mesh::{Bounds, Channels, Geometry, Image, Part, Pbr, Vertex};
 use upland_scene::{Appearance, Blend, Covering, CoveringKind, Culling, Mesh, MeshSource, RoadFinish, Texture};
-use upland_structures::{RoadVertex, Section, Sheet, WaterVertex, paving_color};
+use upland_structures::{RoadVertex, Section, Sheet, WaterVertex, paving_color, window_lights};
 use upland_world::features::Paving;
 use upland_world::settings::{Look, Water};
 use upland_world::{Art, BuiltIn, World};
 
 use crate::art;
+use crate::layers::winter_snow_line;
 use crate::shaded::Sun;
 use crate::sunlight::Shadows;
 
@@ -22,6 +23,12 @@ const HEADROOM: f64 = 30.0;
 
 /// Metres. A wider section is taken to have ground as high as any lake in it.
 const WIDEST_WITHOUT_SHORE: f64 = 4096.0;
+
+/// On roofs in winter.
+const SNOW: [u8; 4] = [240, 244, 252, 255];
+
+/// What the brightest window gives off at night.
+const WINDOW_LIGHT: f32 = 1.1;
 
 pub(crate) struct Structures {
     world: World,
@@ -88,10 +95,23 @@ impl Structures {
     fn part(&self, part: &Part, shade: &Shade) -> Result<Mesh, Error> {
         let mut mesh = Mesh::from(part);
         if self.look == Look::Rich {
-            let vertices = part.geometry.vertices().iter().map(|&vertex| shade.on(vertex)).collect();
+            let snow_line = winter_snow_line(&self.world).map_or(f32::MAX, |line| line - shade.origin.y as f32);
+            let dressed = |mut vertex: Vertex| {
+                if vertex.normal[1] > 0.55 && vertex.position[1] > snow_line {
+                    vertex.color = SNOW;
+                }
+                shade.on(vertex)
+            };
+            let vertices = part.geometry.vertices().iter().copied().map(dressed).collect();
             mesh.geometry =
                 Geometry::new(vertices, part.geometry.triangles().to_vec()).map_err(Error::from_source)?.into();
             mesh.appearance.has_baked_sun = true;
+            if let Some(lights) = window_lights(part).filter(|_| self.sun.is_dark()) {
+                let mut pbr = Pbr::default();
+                pbr.emissive = [WINDOW_LIGHT; 3];
+                pbr.emissive_map = Some(lights);
+                mesh.appearance.pbr = Some(Arc::new(pbr));
+            }
         }
         Ok(mesh)
     }

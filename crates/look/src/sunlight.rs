@@ -82,7 +82,11 @@ fn sun_with(clearance: f32) -> f32 {
 }
 
 /// How far the ground round each sample rises above it, for its distance. Ridges are negative.
-pub(crate) struct Hollows([Field; 2]);
+pub(crate) struct Hollows {
+    depths: [Field; 2],
+    /// The steepest rise to the nearer ring.
+    overhead: Field,
+}
 
 impl Hollows {
     pub(crate) fn over(terrain: &Terrain, finest: u8, area: Area) -> Result<Self, Error> {
@@ -90,6 +94,7 @@ impl Hollows {
         let [small, large] = HOLLOWS.map(|radius| {
             let level = terrain.layout().level_with_spacing(radius / 2.0).max(finest);
             let mut depths = Field::over(terrain, level, area);
+            let mut overhead = Field::over(terrain, level, area);
             let (heights, metres) = (
                 depths.heights(terrain, level, [[RING; 2]; 2], None)?,
                 (depths.spacing[0].max(depths.spacing[1]) * RING as f64) as f32,
@@ -100,16 +105,24 @@ impl Hollows {
                 let middle = &heights.row(row + RING)[RING..][..line.len()];
                 for (column, depth) in line.iter_mut().enumerate() {
                     *depth = (ring.iter().map(|line| line[column]).sum::<f32>() / 8.0 - middle[column]) / metres;
+                    let highest = ring.iter().map(|line| line[column]).fold(f32::MIN, f32::max);
+                    overhead.values[row * overhead.size[0] + column] = (highest - middle[column]) / metres;
                 }
             }
-            Ok::<_, Error>(depths)
+            Ok::<_, Error>((depths, overhead))
         });
-        Ok(Self([small?, large?]))
+        let (small, overhead) = small?;
+        Ok(Self { depths: [small, large?.0], overhead })
+    }
+
+    /// At every point of a grid, the steepest rise per metre to the ground nearby.
+    pub(crate) fn overhead(&self, axes: &[Vec<f64>; 2]) -> Vec<f32> {
+        self.overhead.resampled(axes)
     }
 
     /// At every point of a grid: from −1 on ridges to 1 in hollows.
     pub(crate) fn resampled(&self, axes: &[Vec<f64>; 2]) -> Vec<f32> {
-        let [small, large] = self.0.each_ref().map(|depths| depths.resampled(axes));
+        let [small, large] = self.depths.each_ref().map(|depths| depths.resampled(axes));
         small.into_iter().zip(large).map(|(small, large)| ((small + large) * 3.0).clamp(-1.0, 1.0)).collect()
     }
 }

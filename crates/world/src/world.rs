@@ -223,6 +223,7 @@ impl World {
         let textures = layers
             .iter()
             .filter_map(|layer| file_name(&layer.texture))
+            .chain(layers.iter().flat_map(|layer| layer.normal_map.iter().chain(&layer.roughness_map)))
             .chain(foliage.iter().filter_map(|kind| kind.texture.as_ref()));
         textures.into_iter().try_for_each(|name| files.load_image(name))?;
         let masks = layers.iter().flat_map(|layer| &layer.mask).chain(foliage.iter().flat_map(|kind| &kind.mask));

@@ -6,6 +6,7 @@ use std::task::Poll;
 use nalgebra::{Point3, Vector3};
 use upland_audio::{Audio, Group, Playback, VoiceId};
 use upland_heightfield::{Area, Ground};
+use upland_look::Weather;
 use upland_scene::Daylight;
 use upland_world::features::{BuiltInSound, EmitterKind, Features, Support};
 use upland_world::{Sampling, World};
@@ -44,6 +45,7 @@ pub(super) struct Listener<'a> {
     sun: f64,
     /// 1 is a breeze.
     wind: f64,
+    weather: Weather,
 }
 
 impl<'a> Listener<'a> {
@@ -52,7 +54,14 @@ impl<'a> Listener<'a> {
         let daylight = studio.scene.daylight.as_ref();
         let sun = daylight.map_or_else(|| Daylight::at_hour(hour).sun.y, |daylight| daylight.sun.y);
         let wind = daylight.map_or(world.settings().view.wind, |daylight| daylight.wind);
-        Self { world, position, hour: hour.into(), sun: sun.into(), wind: f64::from(wind).clamp(0.0, 4.0) }
+        Self {
+            world,
+            position,
+            hour: hour.into(),
+            sun: sun.into(),
+            wind: f64::from(wind).clamp(0.0, 4.0),
+            weather: studio.weather(),
+        }
     }
 
     /// From tiles with samples about so many metres apart, if they are loaded.
@@ -70,7 +79,8 @@ impl<'a> Listener<'a> {
         let emitters = features.emitters_reaching(Area::around(self.position.x, self.position.z, 0.0));
         let falling =
             emitters.iter().map(|emitter| &emitter.settings).filter(|own| own.kind == kind && counts(own.audible));
-        falling.map(|emitter| emitter.amount * emitter.presence_at(here)).sum()
+        let everywhere = if kind == EmitterKind::Rain { self.weather.rain } else { self.weather.snow };
+        falling.map(|emitter| emitter.amount * emitter.presence_at(here)).sum::<f64>() + f64::from(everywhere)
     }
 }
 

@@ -91,8 +91,10 @@ const ANGLE: Field = number("°", -360.0, 360.0, 0.5);
 const PICTURE: Field = Field::File(FileKind::Picture, &[]);
 const CHANNEL: Field = Field::Choice(&["red", "green", "blue", "alpha"]);
 const GROUNDS: &[&str] = &["grass", "heath", "forest-floor", "dirt", "sand", "scree", "rock", "snow"];
-const PLANTS: &[&str] =
-    &["spruce", "pine", "oak", "birch", "bush", "boulder", "tuft", "flowers", "kapok", "palm", "fern", "cactus"];
+const PLANTS: &[&str] = &[
+    "spruce", "pine", "oak", "birch", "bush", "boulder", "tuft", "flowers", "kapok", "palm", "fern", "cactus", "log",
+    "stones",
+];
 
 const NAME: Key = key("name", Field::Text, "What a game or a person knows it by.");
 const POINTS: Key = key("points", Field::Points, "It passes through these.");
@@ -109,6 +111,7 @@ const GENERAL: &[Key] = &[
         number("", 0.0, u32::MAX as f64, 1.0),
         "Decides where scattered plants stand, and the detail that refining adds.",
     ),
+    key("season", Field::Choice(&["summer", "autumn", "winter"]), "The time of year."),
     key("credits", Field::Raw, "Those whose data it shows, as [\"name\", …]."),
     key("format", Field::Fixed, "The version of the file's format."),
 ];
@@ -183,9 +186,16 @@ const LAYER: &[Key] = &[
     NAME,
     key("texture", Field::File(FileKind::Picture, GROUNDS), "Its picture."),
     optional("color", Field::Color, "[120, 120, 120]", "What its picture is tinted to on the whole."),
+    optional("autumn_color", Field::Color, "[120, 110, 60]", "The same in autumn and winter."),
+    optional("normal_map", PICTURE, "''", "A picture of which way its surface leans."),
+    optional("roughness_map", PICTURE, "''", "A picture that is black where it is glossy."),
+    optional("grass", metres(0.0, 2.0), "0.3", "How tall the grass on it is."),
     key("tile", metres(0.01, 1e6), "The size of each repeat."),
     optional("slope", SLOPES, "[0.0, 90.0]", "The least and greatest slope on which it shows."),
     optional("altitude", HEIGHTS, "[0.0, 1000.0]", "The least and greatest height at which it shows."),
+    optional("winter_altitude", HEIGHTS, "[0.0, 1000.0]", "The same in winter."),
+    key("aspect", number("", -1.0, 1.0, 0.01), "From −1, on shaded sides only, to 1, on sunny sides only."),
+    key("under_cliffs", Field::Flag, "Whether it lies only at the foot of cliffs."),
     key("curvature", number("", -1.0, 1.0, 0.01), "From −1, in hollows only, to 1, on ridges only."),
     key("coverage", SHARE, "The share of suitable ground that it takes. At 0 it shows only where it is painted."),
     key("under_trees", Field::Flag, "Whether it lies only under trees."),
@@ -199,6 +209,7 @@ const FOLIAGE: &[Key] = &[
     optional("model", Field::File(FileKind::Model, PLANTS), "''", "Its model, from which cards are baked."),
     optional("texture", PICTURE, "''", "A picture for cards, instead of a model."),
     optional("color", Field::Color, "[90, 120, 50]", "What its leaves are tinted to on the whole."),
+    optional("autumn_color", Field::Color, "[160, 100, 40]", "The same in autumn and winter."),
     optional("density", number(" /ha", 0.0, 1e5, 0.5), "60.0", "How many grow on a hectare of suitable ground."),
     key("height", pair(" m", 0.01, 200.0, 0.05), "The least and greatest height of those scattered."),
     key(
@@ -249,6 +260,8 @@ const VIEW: &[Key] = &[
     optional("utc_offset", number(" h", -12.0, 14.0, 0.05), "0.0", "Of the clock that gives the hour, with a date."),
     key("clouds", SHARE, "The share of the sky with cloud."),
     key("wind", number("× breeze", 0.0, 4.0, 0.01), "How much plants sway."),
+    key("mist", SHARE, "From none to a fog. Less lies only in valleys, and is thickest at dawn."),
+    key("beyond", Field::Choice(&["land", "mist"]), "What is seen past the edge of the map."),
     optional("visibility", number(" m", 1.0, 1e9, 20.0), "11000.0", "The distance at which haze hides half."),
     optional("sky_color", Field::Color, "[65, 114, 201]", "Of the sky overhead, by day."),
     optional("haze_color", Field::Color, "[169, 198, 236]", "Of the haze and the horizon, by day."),

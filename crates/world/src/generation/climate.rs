@@ -57,6 +57,7 @@ struct ClimateFile {
     water_clarity: Option<f32>,
     clouds: Option<f32>,
     wind: Option<f32>,
+    mist: Option<f32>,
     visibility: Option<f32>,
     sky_color: Option<[u8; 3]>,
     haze_color: Option<[u8; 3]>,
@@ -164,7 +165,11 @@ impl ClimateFile {
     fn adopt_art(&mut self, folder: &Path, files: &mut Files) {
         self.layers.iter_mut().for_each(|layer| layer.name = Some(layer.name()));
         self.foliage.iter_mut().for_each(|kind| kind.name = Some(kind.name()));
-        let textures = self.layers.iter_mut().filter_map(|layer| file_of(&mut layer.texture));
+        let textures = self
+            .layers
+            .iter_mut()
+            .flat_map(|layer| [file_of(&mut layer.texture), layer.normal_map.as_mut(), layer.roughness_map.as_mut()])
+            .flatten();
         let plants =
             self.foliage.iter_mut().flat_map(|kind| [kind.texture.as_mut(), kind.model.as_mut().and_then(file_of)]);
         for (number, name) in textures.chain(plants.flatten()).enumerate() {
@@ -196,7 +201,9 @@ impl ClimateFile {
     }
 
     fn dress(mut self, settings: &mut Settings, fit: &ClimateFit) {
-        for levels in self.layers.iter_mut().flat_map(|layer| &mut layer.altitude) {
+        for levels in
+            self.layers.iter_mut().flat_map(|layer| layer.altitude.iter_mut().chain(&mut layer.winter_altitude))
+        {
             let shore = fit.sea.map_or(-ANY, |level| level + SHORE);
             let [from, to] = levels.map(|level| if level > 0.0 { fit.height_of(level) } else { shore });
             let from = if levels[0] > 0.0 { from } else { -ANY };
@@ -219,6 +226,7 @@ impl ClimateFile {
         let view = &mut settings.view;
         view.clouds = self.clouds.unwrap_or(view.clouds);
         view.wind = self.wind.unwrap_or(view.wind);
+        view.mist = self.mist.unwrap_or(view.mist);
         view.visibility = self.visibility.or(view.visibility);
         view.sky_color = self.sky_color;
         view.haze_color = self.haze_color;

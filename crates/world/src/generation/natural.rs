@@ -64,9 +64,10 @@ impl Climate {
             Layer { under_trees: true, ..layer(BuiltIn::ForestFloor, 4.0) },
             Layer { altitude: Some(shore), ..layer(BuiltIn::Sand, 5.0) },
             Layer {
-                slope: Some([29.0, 90.0]),
-                altitude: above(self.level(0.7)),
-                coverage: 0.6,
+                slope: Some([24.0, 90.0]),
+                altitude: above(self.level(0.45)),
+                under_cliffs: true,
+                coverage: 0.75,
                 relief: 0.45,
                 ..layer(BuiltIn::Scree, 6.0)
             },
@@ -152,6 +153,21 @@ impl Climate {
                 clumping: 1.0,
                 slope: [0.0, 28.0],
                 ..soft(BuiltIn::Flowers, 2500.0, [0.3, 0.55], Grows::Clearings, 0.1)
+            },
+            Foliage {
+                altitude: band(0.0, 0.9),
+                clumping: 0.9,
+                ..soft(BuiltIn::Fern, 1600.0, [0.4, 0.8], Grows::Woods, 0.05)
+            },
+            Foliage {
+                altitude: band(0.0, 0.9),
+                slope: [0.0, 15.0],
+                ..soft(BuiltIn::Log, 45.0, [0.3, 0.55], Grows::Woods, 0.0)
+            },
+            Foliage {
+                altitude: band(0.0, 1.25),
+                clumping: 1.0,
+                ..soft(BuiltIn::Stones, 350.0, [0.12, 0.34], Grows::Woods, 0.0)
             },
         ]
     }

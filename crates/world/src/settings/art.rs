@@ -41,6 +41,8 @@ pub enum BuiltIn {
     Palm,
     Fern,
     Cactus,
+    Log,
+    Stones,
 }
 
 impl BuiltIn {

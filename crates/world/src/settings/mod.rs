@@ -6,6 +6,7 @@ pub(crate) mod art;
 mod lists;
 pub(crate) mod overrides;
 pub(crate) mod parse;
+mod seasons;
 mod tidy;
 mod validate;
 
@@ -52,6 +53,8 @@ table! {
         format: u32 = 1,
         /// Decides where scattered plants stand, and the detail that refining adds.
         seed: u32 = 1,
+        /// The time of year.
+        season: Season = Season::Summer,
         /// Those whose data it shows, beyond what its `maps` credit.
         #[serde(skip_serializing_if = "Vec::is_empty")]
         credits: Vec<String> = Vec::new(),
@@ -195,12 +198,24 @@ table! {
         texture: Art = Art::BuiltIn(BuiltIn::Grass),
         /// Red, green and blue that its picture is tinted to on the whole, from 0 to 255.
         color: Option<[u8; 3]> = None,
+        /// The same in autumn. See [`color_in`](Layer::color_in).
+        autumn_color: Option<[u8; 3]> = None,
+        /// A picture of which way its surface leans, as in glTF: green is up the picture.
+        normal_map: Option<String> = None,
+        /// A grey picture that is black where it is glossy, and white where it is matte.
+        roughness_map: Option<String> = None,
         /// Metres to each repeat.
         tile: f32 = 8.0,
         /// The least and greatest slope.
         slope: Option<[f32; 2]> = None,
         /// The least and greatest height.
         altitude: Option<[f32; 2]> = None,
+        /// The same in winter. See [`altitude_in`](Layer::altitude_in).
+        winter_altitude: Option<[f32; 2]> = None,
+        /// From −1, only on slopes that face away from the noon sun, to 1, only on those that face it.
+        aspect: f32 = 0.0,
+        /// Whether it lies only at the foot of cliffs.
+        under_cliffs: bool = false,
         /// From −1, in hollows only, to 1, on ridges only.
         curvature: f32 = 0.0,
         /// The share of suitable ground that it takes, in patches.
@@ -213,6 +228,8 @@ table! {
         mask_channel: Option<MaskChannel> = None,
         /// How broken it looks from afar, from 0 to 1.
         relief: f32 = 0.0,
+        /// How tall the grass on it is. See [`Settings::grass_on`].
+        grass: Option<f32> = None,
     }
 }
 
@@ -227,6 +244,8 @@ table! {
         model: Option<Art> = None,
         /// Red, green and blue that its leaves are tinted to on the whole, from 0 to 255. With no leaves, all of it is.
         color: Option<[u8; 3]> = None,
+        /// The same in autumn. See [`color_in`](Foliage::color_in).
+        autumn_color: Option<[u8; 3]> = None,
         /// How cards are set up.
         shape: TreeShape = TreeShape::Crossed,
         /// A table of `x,z,height`, and perhaps `yaw_deg`.
@@ -350,6 +369,10 @@ table! {
         clouds: f32 = 0.4,
         /// 1 is a breeze.
         wind: f32 = 1.0,
+        /// From 0, none, to 1, a fog. Less lies only in valleys, and is thickest at dawn.
+        mist: f32 = 0.3,
+        /// What is seen past the edge of the map.
+        beyond: Beyond = Beyond::Land,
         /// The distance at which haze hides half. Without it, one that suits the map.
         visibility: Option<f32> = None,
         /// Red, green and blue of the sky overhead by day, from 0 to 255.
@@ -402,6 +425,28 @@ choice! {
         Medium,
         /// Longer still, with multisampling and anisotropic filtering.
         High,
+    }
+}
+
+choice! {
+    /// The time of year.
+    Season {
+        /// As the layers and plants are given.
+        Summer,
+        /// With their autumn colours.
+        Autumn,
+        /// With snow, and bare trees.
+        Winter,
+    }
+}
+
+choice! {
+    /// What is seen past the edge of the map, in the rich look.
+    Beyond {
+        /// More land like the map's own, which cannot be entered. A map that ends in the sea has open sea.
+        Land,
+        /// Nothing: the edge fades into mist.
+        Mist,
     }
 }
 

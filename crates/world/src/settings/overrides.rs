@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use upland_formats::Options;
 
-use crate::settings::{CellSize, Crop, Date, Foliage, Layer, Look, MapSettings, Quality, TerrainSettings};
+use crate::settings::{CellSize, Crop, Date, Foliage, Layer, Look, MapSettings, Quality, Season, TerrainSettings};
 use crate::stored::files::Files;
 use crate::{Art, Error, Settings};
 
@@ -21,6 +21,8 @@ pub struct Overrides {
     /// `temperate`, `alpine`, `desert`, `tropical`, `tundra` or a climate's file, instead of the world's own layers,
     /// foliage, sky and colour of water.
     pub climate: Option<PathBuf>,
+    /// The time of year.
+    pub season: Option<Season>,
     /// One ground texture, instead of the world's layers.
     pub texture: Option<PathBuf>,
     /// One tree card, instead of the world's trees.
@@ -75,6 +77,7 @@ impl Overrides {
 
     pub(crate) fn apply_numbers(&self, settings: &mut Settings) {
         self.apply_to_terrain(&mut settings.terrain);
+        settings.season = self.season.unwrap_or(settings.season);
         let view = &mut settings.view;
         (view.look, view.quality) = (self.look.unwrap_or(view.look), self.quality.unwrap_or(view.quality));
         (view.pixel_error, view.fov) = (self.pixel_error.unwrap_or(view.pixel_error), self.fov.unwrap_or(view.fov));

@@ -1,14 +1,25 @@
 //! From `world.toml` as people type it to strict TOML, line for line.
 
 /// Keys whose values keep their letter case, and may have backslashes between folders.
-const PATHS: [&str; 8] = ["heightmap", "strokes", "texture", "model", "mask", "positions", "color_map", "file"];
+const PATHS: [&str; 10] = [
+    "normal_map",
+    "roughness_map",
+    "heightmap",
+    "strokes",
+    "texture",
+    "model",
+    "mask",
+    "positions",
+    "color_map",
+    "file",
+];
 
 /// Keys whose values are left exactly as they were typed.
 const TEXTS: [&str; 12] =
     ["animation", "name", "layer", "plant", "values", "crs", "credit", "credits", "hide", "tags", "skip", "date"];
 
 /// The keys that can come before any table.
-const TOP_KEYS: [&str; 3] = ["format", "seed", "credits"];
+const TOP_KEYS: [&str; 4] = ["format", "seed", "season", "credits"];
 
 /// Each line of a `world.toml` as strict TOML, for a tool that is to change the file and keep the rest as it was typed.
 /// Comments after values and titles are left out.

@@ -118,6 +118,7 @@ impl Settings {
         within("memory", view.memory.unwrap_or(1), 1..=1 << 20, "from 1 to 1,048,576 MiB")?;
         within("hour", view.hour, 0.0..=24.0, "from 0 to 24")?;
         within("clouds", view.clouds, 0.0..=1.0, "from 0 to 1")?;
+        within("mist", view.mist, 0.0..=1.0, "from 0 to 1")?;
         within("wind", view.wind, 0.0..=4.0, "from 0 to 4")?;
         within("visibility", view.visibility.unwrap_or(1.0), 1.0..=1e9, "from 1 m to a billion")
     }
@@ -129,6 +130,9 @@ impl Layer {
         within("tile", self.tile, 0.01..=1e6, "from 0.01 to 1,000,000 m")?;
         ordered("slope", self.slope, 0.0..=90.0, "least then greatest, from 0 to 90 degrees")?;
         ordered("altitude", self.altitude, ANY_HEIGHT, "lowest then highest")?;
+        ordered("winter_altitude", self.winter_altitude, ANY_HEIGHT, "lowest then highest")?;
+        within("aspect", self.aspect, -1.0..=1.0, "from -1 to 1")?;
+        within("grass", self.grass.unwrap_or(0.0), 0.0..=2.0, "from 0 to 2 m")?;
         within("curvature", self.curvature, -1.0..=1.0, "from -1 to 1")?;
         within("coverage", self.coverage, 0.0..=1.0, "from 0 to 1")?;
         has_mask_for(self.mask_channel, self.mask.as_ref())?;

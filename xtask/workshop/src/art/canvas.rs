@@ -187,6 +187,14 @@ impl Canvas {
         }
     }
 
+    /// Blends each pixel towards the colour that `paint` gives, by the share that it gives.
+    pub(crate) fn tint(&mut self, paint: impl Fn(Place) -> (Color, f32)) {
+        for (at, pixel) in (0..).zip(&mut self.pixels) {
+            let (color, share) = paint(Place::new((at % self.side) as f32, (at / self.side) as f32) / self.side as f32);
+            pixel.0 = pixel.0.lerp(&(color * pixel.1), share);
+        }
+    }
+
     pub(crate) fn to_image(&self) -> Image {
         Image::from_fn(self.side as u32, self.side as u32, |x, y| {
             let (color, alpha) = self.pixels[(y * self.side as u32 + x) as usize];

@@ -36,6 +36,6 @@ pub(crate) fn make(folder: &Path) -> Result<()> {
         Canvas::filled(256, |at| rgb(255, 255, 255) * (0.5 + 0.55 * tiling(300, at, [3; 2], 3, 0.4)).clamp(0.0, 1.0));
     save_png(&folder.join("height.png"), &heights.to_image().with_channels(Channels::Rgb))?;
     save_png(&folder.join("ground.png"), &ground::heath().to_image().resized(64, 64).with_channels(Channels::Rgb))?;
-    save_png(&folder.join("tree.png"), &plants::oak()?.bake_card(128))?;
+    save_png(&folder.join("tree.png"), &plants::oak()?.first.bake_card(128))?;
     save(&folder.join("world.toml"), SETTINGS.as_bytes())
 }

@@ -7,7 +7,8 @@ use upland_mesh::Model;
 
 use super::canvas::{Canvas, Color, Dice, GOLDEN_TURN, Place, ramp, rgb, tiling};
 use super::mesh::{Builder, Point, vertex};
-use super::plants::outwards;
+use super::plants::{Species, outwards};
+use super::trees::Grown;
 
 /// Leaflets along a rib that runs up the picture.
 fn frond_picture(seed: u32, leaflets: u32, width: f32, colors: [Color; 2]) -> Canvas {
@@ -57,15 +58,15 @@ impl Frond {
     }
 }
 
-pub(crate) fn palm() -> Result<Model> {
+fn palm_shape(seed: u32, lean: f32) -> Grown {
     const FRONDS: u32 = 19;
     const TOP: f32 = 0.8;
-    let middle = |y: f32| Point::new(0.11 * y * (1.7 - y).max(0.0), y, 0.0);
+    let middle = |y: f32| Point::new(lean * y * (1.7 - y).max(0.0), y, 0.0);
     let mut wood = Builder::default();
     let rings = [(-0.05, 0.03), (0.05, 0.018), (0.25, 0.015), (0.5, 0.013), (TOP - 0.04, 0.012), (TOP, 0.017)];
     wood.limb(&rings.map(|(y, radius)| (middle(y), radius)), 6);
     let mut leaves = Builder::default();
-    let mut dice = Dice::new(260);
+    let mut dice = Dice::new(seed);
     for frond in 0..FRONDS {
         let youth = frond as f32 / (FRONDS - 1) as f32;
         let frond = Frond {
@@ -79,18 +80,22 @@ pub(crate) fn palm() -> Result<Model> {
         };
         frond.add_to(&mut leaves, [3, 5]);
     }
+    Grown { leaves, wood }
+}
+
+pub(crate) fn palm() -> Result<Species> {
     let bark = Canvas::filled(128, |at| {
         let ring = (TAU * 5.0 * at.y + tiling(261, at, [3; 2], 2, 0.5)).sin();
         rgb(150, 132, 108) * (0.92 + 0.12 * ring + 0.12 * tiling(262, at, [16; 2], 3, 0.7))
     });
     let picture = frond_picture(263, 30, 0.013, [rgb(62, 112, 40), rgb(108, 144, 52)]);
-    Ok(Model::new(vec![leaves.foliage(&picture)?, wood.solid(&bark)?]))
+    Species::new([palm_shape(260, 0.11), palm_shape(264, 0.02), palm_shape(265, 0.22)], Some(&picture), &bark)
 }
 
 pub(crate) fn fern() -> Result<Model> {
     let mut leaves = Builder::default();
     let mut dice = Dice::new(270);
-    for frond in 0..8 {
+    for frond in 0..7 {
         let frond = Frond {
             root: Point::y() * -0.05,
             out: outwards(frond as f32 * GOLDEN_TURN),
@@ -100,13 +105,13 @@ pub(crate) fn fern() -> Result<Model> {
             droop: dice.within(1.3, 1.7),
             light: dice.within(0.88, 1.0),
         };
-        frond.add_to(&mut leaves, [2, 4]);
+        frond.add_to(&mut leaves, [2, 3]);
     }
-    Ok(Model::new(vec![leaves.foliage(&frond_picture(271, 19, 0.021, [rgb(60, 120, 44), rgb(96, 148, 54)]))?]))
+    Ok(Model::new(vec![leaves.foliage(&frond_picture(271, 19, 0.021, [rgb(62, 104, 42), rgb(94, 128, 52)]))?]))
 }
 
-/// A saguaro, with three arms.
-pub(crate) fn cactus() -> Result<Model> {
+/// A saguaro. Each arm is its turn, the height at which it leaves the stem, and the height of its top.
+fn cactus_shape(arms: &[[f32; 3]]) -> Grown {
     let mut stems = Builder::default();
     // A path is metres out and up, and the radius there.
     let mut stem = |out: Point, path: &[[f32; 3]]| {
@@ -130,7 +135,7 @@ pub(crate) fn cactus() -> Result<Model> {
         Point::x(),
         &[[0.0, -0.05, 0.04], [0.0, 0.4, 0.052], [0.0, 0.94, 0.043], [0.0, 0.983, 0.029], [0.0, 1.0, 0.002]],
     );
-    for [turns, root, top] in [[0.02, 0.34, 0.74], [0.46, 0.46, 0.84], [0.74, 0.4, 0.63]] {
+    for &[turns, root, top] in arms {
         let path = [
             [0.02, root, 0.026],
             [0.12, root + 0.012, 0.033],
@@ -141,10 +146,19 @@ pub(crate) fn cactus() -> Result<Model> {
         ];
         stem(outwards(turns), &path);
     }
+    Grown { leaves: Builder::default(), wood: stems }
+}
+
+pub(crate) fn cactus() -> Result<Species> {
     let skin = Canvas::filled(128, |at| {
         let rib = (TAU * 2.0 * at.x).sin().abs();
         let green = rgb(96, 122, 74) * (0.68 + 0.4 * rib + 0.07 * tiling(280, at, [8, 4], 3, 0.6));
         green.lerp(&rgb(190, 182, 140), 0.5 * ramp(0.94, 1.0, rib) * ramp(0.0, 0.8, (TAU * 16.0 * at.y).sin()))
     });
-    Ok(Model::new(vec![stems.solid(&skin)?]))
+    let arms: [&[[f32; 3]]; 3] = [
+        &[[0.02, 0.34, 0.74], [0.46, 0.46, 0.84], [0.74, 0.4, 0.63]],
+        &[[0.05, 0.52, 0.76]],
+        &[[0.0, 0.3, 0.58], [0.52, 0.42, 0.92]],
+    ];
+    Species::new(arms.map(cactus_shape), None, &skin)
 }

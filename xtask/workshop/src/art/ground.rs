@@ -47,7 +47,7 @@ fn stones(canvas: &mut Canvas, seed: u32, count: u32, [small, large]: [f32; 2], 
 
 pub(crate) fn grass() -> Canvas {
     let mut canvas = mottled(10, [rgb(52, 70, 28), rgb(78, 80, 40)], 8, 0.2);
-    blades(&mut canvas, 12, 42_000, 0.02, [rgb(78, 114, 42), rgb(118, 138, 58)]);
+    blades(&mut canvas, 12, 42_000, 0.02, [rgb(78, 108, 46), rgb(116, 132, 62)]);
     blades(&mut canvas, 15, 900, 0.02, [rgb(140, 144, 78), rgb(164, 156, 96)]);
     canvas
 }

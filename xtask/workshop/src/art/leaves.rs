@@ -1,6 +1,6 @@
 //! Cut-outs of foliage, and bark. Each sprig grows up from the bottom of its picture.
 
-use super::canvas::{Canvas, Color, Dice, GOLDEN_TURN, Place, heading, ramp, rgb, tiling};
+use super::canvas::{Canvas, Color, Dice, Place, heading, ramp, rgb, tiling};
 
 const SIDE: i32 = 256;
 const TWIG: Color = rgb(70, 56, 40);
@@ -24,7 +24,7 @@ fn needles(canvas: &mut Canvas, dice: &mut Dice, from: Place, turns: f32, length
 }
 
 pub(crate) fn spruce_bough() -> Canvas {
-    let (mut canvas, mut dice, colors) = (Canvas::clear(SIDE), Dice::new(110), [rgb(46, 70, 44), rgb(78, 106, 54)]);
+    let (mut canvas, mut dice, colors) = (Canvas::clear(SIDE), Dice::new(110), [rgb(48, 72, 48), rgb(80, 108, 58)]);
     canvas.stroke([Place::new(0.5, 1.0), Place::new(0.5, 0.1)], [0.012, 0.004], [TWIG; 2]);
     for shoot in 0..26 {
         let (along, side) = (0.04 + 0.8 * shoot as f32 / 26.0, if shoot % 2 == 0 { 1.0 } else { -1.0 });
@@ -47,52 +47,97 @@ pub(crate) fn spruce_bough() -> Canvas {
     canvas
 }
 
-/// A rounded mass of tufts, each drawn by `tuft` with a brightness that grows towards the front and top.
-/// It nearly fills its picture, since a clear pixel costs as much to draw as a leaf.
-fn spray(seed: u32, tufts: u32, mut tuft: impl FnMut(&mut Canvas, &mut Dice, Place, f32)) -> Canvas {
-    let (mut canvas, mut dice) = (Canvas::clear(SIDE), Dice::new(seed));
-    let place = |tuft: u32| {
-        // Strides through a sunflower's spiral spread them evenly, and mix near with far.
-        let seed = (tuft * 37 % tufts) as f32;
-        let way = heading(seed * GOLDEN_TURN);
-        let reach = ((seed + 0.5) / tufts as f32).sqrt() * (1.0 + 0.2 * (way.x * way.y).abs());
-        Place::new(0.5, 0.49) + way * 0.375 * reach + dice.heading() * 0.035
-    };
-    let places: Vec<Place> = (0..tufts).map(place).collect();
-    for place in places.iter().step_by(4) {
-        canvas.stroke([Place::new(0.5, 0.55 + place.y * 0.35), *place], [0.006, 0.003], [TWIG; 2]);
+/// A twig that forks into a ragged fan. `leaves` is called at points along its shoots, with their turn and a brightness
+/// that grows outwards. It fills much of its picture, since a clear pixel costs as much to draw as a leaf.
+fn spray(seed: u32, twig_width: f32, mut leaves: impl FnMut(&mut Canvas, &mut Dice, Place, f32, f32)) -> Canvas {
+    const SHOOTS: u32 = 9;
+    let mut canvas = Canvas::clear(SIDE);
+    let mut dice = Dice::new(seed);
+    let mut shoots = Vec::new();
+    canvas.stroke([Place::new(0.5, 0.99), Place::new(0.5, 0.5)], [twig_width * 1.6, twig_width], [TWIG; 2]);
+    for shoot in 0..SHOOTS {
+        let turns = (shoot as f32 / (SHOOTS - 1) as f32 - 0.5) * 0.7 + dice.spread(0.02);
+        let from = Place::new(0.5, 0.53 + 0.36 * turns.abs());
+        let way = heading(turns);
+        // As far as the picture's edge allows, or a little less.
+        let room = (0.41 / way.x.abs().max(1e-3))
+            .min(if way.y < 0.0 { from.y - 0.09 } else { 0.91 - from.y } / way.y.abs().max(1e-3));
+        let length = room.min(0.55) * if shoot % 2 == 0 { dice.within(0.9, 1.0) } else { dice.within(0.55, 0.8) };
+        shoots.push((from, turns, length));
+        for side in [-1.0, 1.0] {
+            shoots.push((
+                from + way * length * dice.within(0.3, 0.6),
+                turns + side * dice.within(0.06, 0.11),
+                length * 0.36,
+            ));
+        }
     }
-    for (at, place) in places.into_iter().enumerate() {
-        tuft(&mut canvas, &mut dice, place, 0.8 + 0.3 * at as f32 / tufts as f32 + 0.2 * (0.5 - place.y));
+    for &(from, turns, length) in &shoots {
+        canvas.stroke([from, from + heading(turns) * length], [twig_width, twig_width * 0.45], [TWIG; 2]);
+    }
+    for pass in 0..2 {
+        for &(from, turns, length) in &shoots {
+            for step in 0..(length * 20.0) as u32 + 1 {
+                let place = from + heading(turns) * (length - (step as f32 + 0.5 * pass as f32) / 20.0);
+                let light = 0.66 + 0.16 * pass as f32 + 0.62 * (place - Place::new(0.5, 0.6)).norm();
+                leaves(&mut canvas, &mut dice, place, turns, light);
+            }
+        }
     }
     canvas
 }
 
 pub(crate) fn pine_spray() -> Canvas {
-    spray(120, 52, |canvas, dice, place, light| {
-        let color = dice.color([rgb(56, 84, 52), rgb(84, 106, 56)], 0.08) * light;
-        for _ in 0..46 {
-            canvas.stroke(
-                [place, place + heading(dice.spread(0.36)) * dice.within(0.06, 0.115)],
-                [0.006, 0.0025],
-                [color * 0.75, color * 1.18],
-            );
+    spray(120, 0.006, |canvas, dice, place, turns, light| {
+        let color = dice.color([rgb(56, 86, 56), rgb(84, 108, 58)], 0.08) * light;
+        for _ in 0..9 {
+            let tip = place + heading(turns + dice.spread(0.2)) * dice.within(0.05, 0.085);
+            canvas.stroke([place, tip], [0.0055, 0.0025], [color * 0.8, color * 1.15]);
         }
     })
 }
 
-pub(crate) fn leaf_spray(seed: u32, tufts: u32, length: f32, colors: [Color; 2]) -> Canvas {
-    spray(seed, tufts, |canvas, dice, place, light| {
-        for _ in 0..9 {
-            let way = dice.heading();
-            canvas.leaf(
-                place + way * dice.within(0.0, 0.05),
-                (way + Place::y() * 0.4) * length * dice.within(0.6, 1.0),
-                length * 0.3,
-                dice.color(colors, 0.13) * light,
-            );
+pub(crate) fn leaf_spray(seed: u32, length: f32, colors: [Color; 2]) -> Canvas {
+    spray(seed, 0.005, |canvas, dice, place, turns, light| {
+        for side in [-1.0, 1.0] {
+            let way = heading(turns + side * dice.within(0.04, 0.24)) * length * dice.within(0.65, 1.0);
+            canvas.leaf(place, way, length * 0.27, dice.color(colors, 0.12) * light);
         }
     })
+}
+
+/// What takes the place of leaves in winter.
+pub(crate) fn twigs() -> Canvas {
+    spray(125, 0.0065, |canvas, dice, place, turns, _| {
+        let tip = place + heading(turns + dice.spread(0.16)) * dice.within(0.03, 0.08);
+        canvas.stroke([place, tip], [0.0028, 0.0016], [dice.color([rgb(92, 76, 66), rgb(122, 106, 96)], 0.1); 2]);
+    })
+}
+
+/// A stretch of meadow, in greys round a half that the ground's colour multiplies. It is drawn twice as wide as it is tall.
+pub(crate) fn meadow() -> Canvas {
+    const BLADES: u32 = 190;
+    let mut canvas = Canvas::clear(SIDE);
+    let mut dice = Dice::new(135);
+    for blade in 0..BLADES {
+        let root = Place::new(0.5 + dice.spread(0.33) + dice.spread(0.1), 1.0 - dice.within(0.0, 0.07));
+        // The later ones are in front, and shorter.
+        let front = blade as f32 / BLADES as f32;
+        let height =
+            (0.2 + 0.72 * dice.within(0.0, 1.0).powf(1.2) * (1.0 - 0.6 * front)) * (1.0 - 2.6 * (root.x - 0.5).powi(2));
+        let lean = (dice.spread(0.15) + (root.x - 0.5) * 0.1).clamp(0.03 - root.x, 0.97 - root.x);
+        let tip = dice.color([rgb(132, 142, 124), rgb(166, 156, 140)], 0.13);
+        let base = rgb(98, 104, 100) * (1.0 + 0.2 * front);
+        let at = |t: f32| root + Place::new(lean * t * t, -height * t);
+        for [from, to] in [[0.0, 0.3], [0.3, 0.55], [0.55, 0.8], [0.8, 1.0]] {
+            canvas.stroke(
+                [at(from), at(to)],
+                [from, to].map(|t| 0.0052 * (1.15 - t * t * 0.8)),
+                [from, to].map(|t| base.lerp(&tip, t)),
+            );
+        }
+    }
+    canvas
 }
 
 /// Returns the tip.

@@ -38,7 +38,7 @@ impl Builder {
         }
     }
 
-    /// A tube through points, each with its radius. It darkens as it goes into the crown.
+    /// A tube through points, each with its radius. It darkens a little with height.
     pub(crate) fn limb(&mut self, path: &[(Point, f32)], sides: u32) {
         let axis = (path[path.len() - 1].0 - path[0].0).normalize();
         let east = Point::z().cross(&axis).try_normalize(1e-3).unwrap_or(Point::x());
@@ -49,21 +49,21 @@ impl Builder {
                 middle + out * radius,
                 out + Point::y() * 0.25,
                 [around * 2.0, (middle - path[0].0).norm() * 11.0],
-                0.95 - 0.4 * middle.y,
+                0.95 - 0.2 * middle.y,
             )
         });
     }
 
-    /// A square of foliage. `shade` gives the normal and brightness of the crown at a point.
-    pub(crate) fn card(&mut self, middle: Point, facing: Point, size: f32, shade: impl Fn(Point) -> (Point, f32)) {
-        let right = Point::y().cross(&facing).try_normalize(1e-3).unwrap_or(Point::x());
-        let up = facing.normalize().cross(&right);
-        self.sheet([2, 2], |column, row| {
-            let (u, v) = (column as f32, row as f32);
-            let corner = middle + (right * (u - 0.5) + up * (v - 0.5)) * size;
-            let (normal, light) = shade(corner);
-            vertex(corner, normal, [u, 1.0 - v], light)
-        });
+    /// Multiplies each vertex's brightness by what `light` gives for its place.
+    pub(crate) fn shade(&mut self, light: impl Fn(Point) -> f32) {
+        for vertex in &mut self.vertices {
+            let level = (f32::from(vertex.color[0]) * light(vertex.position.into()).min(1.0)) as u8;
+            vertex.color = [level, level, level, 255];
+        }
+    }
+
+    pub(crate) fn scale_uvs(&mut self, [across, along]: [f32; 2]) {
+        self.vertices.iter_mut().for_each(|vertex| vertex.uv = [vertex.uv[0] * across, vertex.uv[1] * along]);
     }
 
     pub(crate) fn solid(self, texture: &Canvas) -> Result<Part> {

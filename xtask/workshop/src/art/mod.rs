@@ -8,8 +8,10 @@ mod exotic;
 mod ground;
 mod leaves;
 mod mesh;
+mod patterns;
 mod plants;
 mod sounds;
+mod trees;
 
 use std::path::Path;
 
@@ -49,24 +51,41 @@ pub(crate) fn make(folder: &Path) -> Result<()> {
     grounds
         .par_iter()
         .try_for_each(|(name, paint)| save_jpeg(&art.join(name).with_extension("jpg"), &paint().to_image()))?;
-    let models: [Recipe<Result<Model>>; _] = [
+    let save_model = |name: &str, model: &Model| {
+        write_atomically(art.join(name).with_extension("glb"), &[], |out| anyhow::Ok(write_glb(model, out)?))
+    };
+    let trees: [Recipe<Result<plants::Species>>; _] = [
         ("spruce", plants::spruce),
         ("pine", plants::pine),
         ("oak", plants::oak),
         ("birch", plants::birch),
+        ("kapok", plants::kapok),
+        ("palm", exotic::palm),
+        ("cactus", exotic::cactus),
+    ];
+    trees.par_iter().try_for_each(|(name, grow)| {
+        let species = grow()?;
+        save_model(name, &species.first)?;
+        save_model(&format!("{name}-shapes"), &species.others)
+    })?;
+    let models: [Recipe<Result<Model>>; _] = [
         ("bush", plants::bush),
         ("boulder", plants::boulder),
         ("tuft", plants::tuft),
         ("flowers", plants::flowers),
-        ("kapok", plants::kapok),
-        ("palm", exotic::palm),
         ("fern", exotic::fern),
-        ("cactus", exotic::cactus),
+        ("log", plants::log),
+        ("stones", plants::stones),
     ];
-    models.par_iter().try_for_each(|(name, build)| {
-        write_atomically(art.join(name).with_extension("glb"), &[], |out| anyhow::Ok(write_glb(&build()?, out)?))
-    })?;
-    save_png(&art.join("noise.png"), &ground::noise())?;
+    models.par_iter().try_for_each(|(name, build)| save_model(name, &build()?))?;
+    let pictures: [Recipe<Image>; _] = [
+        ("noise", ground::noise),
+        ("crags", patterns::crags),
+        ("crowns", patterns::crowns),
+        ("blades", || leaves::meadow().to_image()),
+        ("twigs", || leaves::twigs().to_image()),
+    ];
+    pictures.par_iter().try_for_each(|(name, paint)| save_png(&art.join(name).with_extension("png"), &paint()))?;
     sounds::make(&folder.join("sounds"))?;
     classic::make(&folder.join("classic"))?;
 

@@ -3,46 +3,64 @@
 use std::f32::consts::{PI, TAU};
 
 use anyhow::Result;
-use upland_mesh::Model;
+use upland_mesh::{Model, Part};
 
 use super::canvas::{Canvas, Dice, GOLDEN_TURN, Place, heading, ramp, rgb, tiling};
 use super::leaves;
 use super::mesh::{Builder, Point, vertex};
+use super::trees::{Grown, Habit};
 
 pub(crate) fn outwards(turns: f32) -> Point {
     Point::new(heading(turns).x, 0.0, heading(turns).y)
 }
 
-/// It flares at the foot and goes on underground, to meet a slope.
-fn trunk(radius: f32, top: f32, bend: f32) -> (Builder, impl Fn(f32) -> Point) {
-    let middle = move |y: f32| Point::new(bend * (y * 5.0).sin(), y, bend * 0.7 * ((y * 4.0).cos() - 1.0));
-    let mut wood = Builder::default();
-    wood.limb(
-        &[(-0.05, 1.7), (0.035, 1.0), (top * 0.3, 0.8), (top * 0.62, 0.52), (top, 0.08)]
-            .map(|(y, share)| (middle(y), radius * share)),
-        7,
-    );
-    (wood, middle)
+/// A plant's first shape, and the parts of its others one after another. Those borrow its textures when they are loaded.
+pub(crate) struct Species {
+    pub(crate) first: Model,
+    pub(crate) others: Model,
 }
 
-pub(crate) fn spruce() -> Result<Model> {
-    const BOUGHS: u32 = 74;
-    let ((wood, _), mut boughs, mut dice) = (trunk(0.017, 0.97, 0.0), Builder::default(), Dice::new(200));
+impl Species {
+    /// With no `leaves`, it is all wood.
+    pub(super) fn new(shapes: [Grown; 3], leaves: Option<&Canvas>, bark: &Canvas) -> Result<Self> {
+        let blank = Canvas::filled(1, |_| rgb(255, 255, 255));
+        let parts = |grown: Grown, leaves: Option<&Canvas>, bark| -> Result<Vec<Part>> {
+            leaves.map(|picture| grown.leaves.foliage(picture)).into_iter().chain([grown.wood.solid(bark)]).collect()
+        };
+        let [first, second, third] = shapes;
+        let others =
+            [parts(second, leaves.and(Some(&blank)), &blank)?, parts(third, leaves.and(Some(&blank)), &blank)?];
+        Ok(Self { first: Model::new(parts(first, leaves, bark)?), others: Model::new(others.concat()) })
+    }
+}
+
+/// `skirt` is the height of its lowest bough, and `spread` that bough's length.
+fn spruce_shape(seed: u32, skirt: f32, spread: f32, raggedness: f32) -> Grown {
+    const BOUGHS: u32 = 76;
+    let mut dice = Dice::new(seed);
+    let mut wood = Builder::default();
+    wood.limb(
+        &[(-0.05, 0.029), (0.035, 0.017), (0.3, 0.0136), (0.6, 0.009), (0.97, 0.0014)]
+            .map(|(y, radius)| (Point::y() * y, radius)),
+        7,
+    );
+    wood.shade(|point| 0.85 - 0.35 * ramp(0.0, skirt + 0.1, point.y));
+    let mut boughs = Builder::default();
     for bough in 0..BOUGHS {
-        let rise = (bough as f32 / BOUGHS as f32).powf(0.82);
-        let (root, out) = (Point::y() * (0.24 + 0.72 * rise), outwards(bough as f32 * GOLDEN_TURN + dice.spread(0.05)));
-        let length = (0.035 + 0.235 * (1.0 - rise)) * dice.within(0.82, 1.1);
-        let (way, side, tone) = (
-            out - Point::y() * (0.62 - 0.35 * rise + dice.spread(0.14)),
-            out.cross(&Point::y()),
-            dice.within(0.88, 1.0),
-        );
+        let rise = (bough as f32 / BOUGHS as f32).powf(0.85);
+        let root = Point::y() * (skirt + (0.96 - skirt) * rise + dice.spread(0.012));
+        let out = outwards(bough as f32 * GOLDEN_TURN + dice.spread(0.08));
+        let length = (0.032 + spread * (1.0 - rise).powf(0.9)) * (1.0 + dice.spread(raggedness));
+        let way = out - Point::y() * (0.58 - 0.45 * rise + dice.spread(0.16));
+        let side = out.cross(&Point::y());
+        let tone = dice.within(0.84, 1.0);
         // Each bough is a ridge whose sides hang down, so that it has depth from any side.
         boughs.sheet([3, 2], |column, row| {
             let (across, along) = (column as f32 - 1.0, row as f32);
             let position = root + (way * along + side * across * 0.4 - Point::y() * across.abs() * 0.3) * length;
             let normal = out * (0.4 + 0.6 * along) + side * across * 0.3 + Point::y() * 0.55;
-            vertex(position, normal, [0.5 + across / 2.0, 1.0 - along], (0.55 + 0.45 * along + 0.2 * rise) * tone)
+            let light = 0.36 + 0.56 * along + 0.36 * rise - 0.08 * across.abs();
+            vertex(position, normal, [0.5 + across / 2.0, 1.0 - along], light * tone)
         });
     }
     for side in [Point::x(), Point::z()] {
@@ -56,150 +74,166 @@ pub(crate) fn spruce() -> Result<Model> {
             )
         });
     }
-    Ok(Model::new(vec![
-        boughs.foliage(&leaves::spruce_bough())?,
-        wood.solid(&leaves::furrowed_bark(160, rgb(88, 76, 66)))?,
-    ]))
+    Grown { leaves: boughs, wood }
 }
 
-/// A crown of lobes, each at the end of a limb.
-struct Crown {
-    lobes: u32,
-    cards_per_lobe: u32,
-    /// The heights of the lowest and highest lobe.
-    span: [f32; 2],
-    /// From the trunk to the middle of the farthest lobe.
-    reach: f32,
-    /// A lobe's half width and half height.
-    lobe: [f32; 2],
-    card: f32,
-    /// How far a limb climbs for each unit that it reaches out.
-    climb: f32,
+pub(crate) fn spruce() -> Result<Species> {
+    let shapes =
+        [spruce_shape(200, 0.2, 0.23, 0.16), spruce_shape(201, 0.16, 0.17, 0.22), spruce_shape(202, 0.3, 0.22, 0.36)];
+    Species::new(shapes, Some(&leaves::spruce_bough()), &leaves::furrowed_bark(160, rgb(84, 74, 66)))
 }
 
-impl Crown {
-    fn grow(&self, seed: u32, wood: &mut Builder, trunk: impl Fn(f32) -> Point) -> Builder {
-        let (mut foliage, mut dice, [low, high]) = (Builder::default(), Dice::new(seed), self.span);
-        let (heart, size) = (
-            Point::y() * (low * 0.6 + high * 0.4),
-            Point::new(self.reach + self.lobe[0], (high - low) / 2.0 + self.lobe[1], self.reach + self.lobe[0]),
-        );
-        for lobe in 0..self.lobes {
-            let rise = lobe as f32 / (self.lobes - 1) as f32;
-            let (y, out) =
-                (low + (high - low) * rise, self.reach * (PI * (0.27 + 0.71 * rise)).sin() * dice.within(0.75, 1.1));
-            let (middle, root) =
-                (trunk(y) + outwards(lobe as f32 * GOLDEN_TURN) * out, trunk((y - out * self.climb).max(0.0)));
-            wood.limb(
-                &[
-                    (root, 0.003 + out * 0.04),
-                    (root.lerp(&middle, 0.55) - Point::y() * out * 0.1, 0.002 + out * 0.025),
-                    (middle, 0.002),
-                ],
-                3,
-            );
-            let tone = dice.within(0.9, 1.0);
-            for _ in 0..self.cards_per_lobe {
-                let way = dice.direction();
-                let place = middle + way.component_mul(&Point::new(self.lobe[0], self.lobe[1], self.lobe[0])) * 0.6;
-                foliage.card(place, way + dice.direction() * 0.6, self.card * dice.within(0.85, 1.15), |corner| {
-                    let in_crown = (corner - heart).component_div(&size);
-                    let light = 0.62
-                        + 0.26 * ramp(0.3, 1.1, in_crown.norm())
-                        + 0.13 * in_crown.y
-                        + 0.08 * (corner - middle).y / self.lobe[1];
-                    (in_crown + (corner - middle).normalize() * 0.55 + Point::y() * 0.35, light * tone)
-                });
-            }
-        }
-        foliage
-    }
-}
-
-pub(crate) fn pine() -> Result<Model> {
-    let (mut wood, middle) = trunk(0.017, 0.93, 0.014);
-    let crown = Crown {
-        lobes: 13,
-        cards_per_lobe: 5,
-        span: [0.52, 0.92],
-        reach: 0.15,
-        lobe: [0.1, 0.04],
-        card: 0.108,
-        climb: 0.35,
+pub(crate) fn pine() -> Result<Species> {
+    let full = Habit {
+        seed: 210,
+        trunk_radius: 0.017,
+        bend: 0.012,
+        fork: None,
+        lobes: 17,
+        sprigs_per_lobe: 6,
+        span: [0.4, 0.94],
+        reach: 0.17,
+        lobe: [0.075, 0.022],
+        sprig: 0.098,
+        climb: 0.3,
     };
-    let foliage = crown.grow(210, &mut wood, middle).foliage(&leaves::pine_spray())?;
-    Ok(Model::new(vec![foliage, wood.solid(&leaves::furrowed_bark(162, rgb(110, 86, 68)))?]))
+    let old = Habit { seed: 211, bend: 0.02, span: [0.56, 0.93], reach: 0.21, climb: 0.5, ..full };
+    let young = Habit { seed: 212, bend: 0.006, span: [0.27, 0.95], reach: 0.135, ..full };
+    let bark = leaves::furrowed_bark(162, rgb(104, 84, 70));
+    Species::new([full, old, young].map(|habit| habit.grow()), Some(&leaves::pine_spray()), &bark)
 }
 
-pub(crate) fn oak() -> Result<Model> {
-    let (mut wood, middle) = trunk(0.027, 0.8, 0.016);
-    let crown = Crown {
-        lobes: 14,
-        cards_per_lobe: 5,
-        span: [0.4, 0.84],
-        reach: 0.26,
-        lobe: [0.15, 0.11],
-        card: 0.2,
+pub(crate) fn oak() -> Result<Species> {
+    let round = Habit {
+        seed: 220,
+        trunk_radius: 0.029,
+        bend: 0.014,
+        fork: Some(0.22),
+        lobes: 16,
+        sprigs_per_lobe: 8,
+        span: [0.36, 0.86],
+        reach: 0.31,
+        lobe: [0.12, 0.07],
+        sprig: 0.155,
         climb: 0.75,
     };
-    let foliage = crown.grow(220, &mut wood, middle).foliage(&leaves::leaf_spray(
-        221,
-        68,
-        0.075,
-        [rgb(64, 96, 40), rgb(98, 124, 50)],
-    ))?;
-    Ok(Model::new(vec![foliage, wood.solid(&leaves::furrowed_bark(164, rgb(92, 84, 72)))?]))
+    let spreading = Habit { seed: 221, fork: Some(0.19), span: [0.4, 0.84], reach: 0.4, bend: 0.022, ..round };
+    let tall = Habit { seed: 222, fork: Some(0.3), span: [0.38, 0.89], reach: 0.22, trunk_radius: 0.025, ..round };
+    let picture = leaves::leaf_spray(221, 0.085, [rgb(66, 98, 42), rgb(104, 128, 52)]);
+    Species::new(
+        [round, spreading, tall].map(|habit| habit.grow()),
+        Some(&picture),
+        &leaves::furrowed_bark(164, rgb(92, 84, 72)),
+    )
 }
 
-pub(crate) fn birch() -> Result<Model> {
-    let (mut wood, middle) = trunk(0.014, 0.92, 0.012);
-    let crown = Crown {
-        lobes: 14,
-        cards_per_lobe: 5,
-        span: [0.38, 0.9],
-        reach: 0.13,
-        lobe: [0.08, 0.1],
-        card: 0.132,
+pub(crate) fn birch() -> Result<Species> {
+    let slender = Habit {
+        seed: 230,
+        trunk_radius: 0.013,
+        bend: 0.012,
+        fork: None,
+        lobes: 16,
+        sprigs_per_lobe: 6,
+        span: [0.33, 0.91],
+        reach: 0.14,
+        lobe: [0.055, 0.075],
+        sprig: 0.115,
         climb: 1.2,
     };
-    let foliage = crown.grow(230, &mut wood, middle).foliage(&leaves::leaf_spray(
-        231,
-        62,
-        0.066,
-        [rgb(92, 124, 50), rgb(132, 148, 62)],
-    ))?;
-    Ok(Model::new(vec![foliage, wood.solid(&leaves::birch_bark())?]))
+    let forked = Habit { seed: 231, fork: Some(0.24), span: [0.45, 0.9], reach: 0.19, trunk_radius: 0.015, ..slender };
+    let leaning = Habit { seed: 232, bend: 0.03, span: [0.42, 0.9], reach: 0.16, ..slender };
+    let picture = leaves::leaf_spray(231, 0.07, [rgb(92, 124, 52), rgb(130, 148, 64)]);
+    Species::new([slender, forked, leaning].map(|habit| habit.grow()), Some(&picture), &leaves::birch_bark())
 }
 
 /// A giant of the rainforest, with a bare trunk and a wide, flat crown.
-pub(crate) fn kapok() -> Result<Model> {
-    let (mut wood, middle) = trunk(0.021, 0.88, 0.01);
-    let crown = Crown {
-        lobes: 14,
-        cards_per_lobe: 5,
-        span: [0.66, 0.9],
-        reach: 0.29,
-        lobe: [0.15, 0.055],
-        card: 0.17,
+pub(crate) fn kapok() -> Result<Species> {
+    let flat = Habit {
+        seed: 290,
+        trunk_radius: 0.022,
+        bend: 0.008,
+        fork: Some(0.52),
+        lobes: 15,
+        sprigs_per_lobe: 8,
+        span: [0.72, 0.92],
+        reach: 0.34,
+        lobe: [0.12, 0.035],
+        sprig: 0.135,
         climb: 0.7,
     };
-    let picture = leaves::leaf_spray(291, 70, 0.08, [rgb(48, 100, 38), rgb(90, 132, 46)]);
-    let foliage = crown.grow(290, &mut wood, middle).foliage(&picture)?;
-    Ok(Model::new(vec![foliage, wood.solid(&leaves::furrowed_bark(166, rgb(140, 132, 114)))?]))
+    let domed = Habit { seed: 291, fork: Some(0.4), span: [0.55, 0.9], reach: 0.28, lobe: [0.11, 0.06], ..flat };
+    let tiered = Habit { seed: 292, fork: None, span: [0.5, 0.93], reach: 0.26, climb: 0.35, ..flat };
+    let picture = leaves::leaf_spray(291, 0.09, [rgb(50, 102, 40), rgb(94, 136, 48)]);
+    Species::new(
+        [flat, domed, tiered].map(|habit| habit.grow()),
+        Some(&picture),
+        &leaves::furrowed_bark(166, rgb(140, 132, 114)),
+    )
 }
 
 pub(crate) fn bush() -> Result<Model> {
-    let crown = Crown {
-        lobes: 6,
-        cards_per_lobe: 4,
+    let habit = Habit {
+        seed: 240,
+        trunk_radius: 0.02,
+        bend: 0.0,
+        fork: Some(0.02),
+        lobes: 7,
+        sprigs_per_lobe: 4,
         span: [0.2, 0.62],
-        reach: 0.36,
-        lobe: [0.25, 0.2],
-        card: 0.54,
+        reach: 0.42,
+        lobe: [0.2, 0.15],
+        sprig: 0.52,
         climb: 1.0,
     };
-    let foliage = crown.grow(240, &mut Builder::default(), |y| Point::y() * y);
-    Ok(Model::new(vec![foliage.foliage(&leaves::leaf_spray(241, 72, 0.07, [rgb(62, 96, 46), rgb(94, 120, 52)]))?]))
+    let picture = leaves::leaf_spray(241, 0.075, [rgb(64, 96, 48), rgb(96, 120, 54)]);
+    Ok(Model::new(vec![habit.grow().leaves.foliage(&picture)?]))
+}
+
+/// A fallen trunk, 1 thick and half sunk, with two broken boughs.
+pub(crate) fn log() -> Result<Model> {
+    let mut wood = Builder::default();
+    let rings = [(-4.6, 0.02), (-4.5, 0.6), (0.0, 0.54), (4.3, 0.4), (4.8, 0.02)];
+    wood.limb(&rings.map(|(x, radius)| (Point::new(x, 0.15, 0.02 * x * x), radius)), 6);
+    for (x, z) in [(-1.2, 0.9), (2.0, -1.1)] {
+        wood.limb(&[(Point::new(x, 0.3, 0.0), 0.2), (Point::new(x + 0.7, 1.0, z), 0.07)], 3);
+    }
+    wood.shade(|point| 0.6 + 0.7 * point.y);
+    wood.scale_uvs([1.0, 0.03]);
+    let mut bark = leaves::furrowed_bark(168, rgb(98, 84, 66));
+    bark.tint(|at| (rgb(84, 104, 48), 0.8 * ramp(0.05, 0.4, tiling(169, at, [3; 2], 4, 0.6))));
+    Ok(Model::new(vec![wood.solid(&bark)?]))
+}
+
+/// One stone 1 tall, and two smaller beside it.
+pub(crate) fn stones() -> Result<Model> {
+    let mut stones = Builder::default();
+    let mut dice = Dice::new(255);
+    for (middle, size) in [(Point::zeros(), 1.0), (Point::new(2.3, 0.0, 0.9), 0.55), (Point::new(-1.0, 0.0, -2.0), 0.4)]
+    {
+        let reaches = [0; 5].map(|_| dice.within(0.8, 1.45));
+        stones.sheet([6, 3], |column, row| {
+            let out = outwards(-(column as f32) / 5.0);
+            let [radius, y] = [[1.2, -0.5], [0.85, 0.68], [0.0, 1.0]][row as usize];
+            let position = middle + (out * radius * reaches[column as usize % 5] + Point::y() * y) * size;
+            vertex(
+                position,
+                out * radius + Point::y() * (0.4 + y.max(0.0)),
+                (position.xz() * 0.15).into(),
+                0.62 + 0.36 * y,
+            )
+        });
+    }
+    Ok(Model::new(vec![stones.solid(&stone_texture(128))?]))
+}
+
+fn stone_texture(side: i32) -> Canvas {
+    Canvas::filled(side, |at: Place| {
+        let grey = rgb(106, 104, 100)
+            * (1.0 + 0.2 * tiling(251, at, [5; 2], 6, 0.78))
+            * (1.0 - 0.25 * ramp(0.04, 0.0, tiling(252, at, [3; 2], 4, 0.5).abs()));
+        grey.lerp(&rgb(98, 112, 64), 0.7 * ramp(0.2, 0.55, tiling(253, at, [3; 2], 6, 0.7)))
+    })
 }
 
 /// A ball with flats knocked off it, which keeps close to the dome that physics gives it.
@@ -219,13 +253,7 @@ pub(crate) fn boulder() -> Result<Model> {
         let uv = outwards(-around).xz() * down * 1.5;
         vertex(position, normal, uv.into(), 0.62 + 0.38 * ramp(-0.1, 0.55, position.y))
     });
-    let texture = Canvas::filled(256, |at: Place| {
-        let grey = rgb(112, 110, 106)
-            * (1.0 + 0.2 * tiling(251, at, [5; 2], 6, 0.78))
-            * (1.0 - 0.25 * ramp(0.04, 0.0, tiling(252, at, [3; 2], 4, 0.5).abs()));
-        grey.lerp(&rgb(104, 120, 66), 0.7 * ramp(0.2, 0.55, tiling(253, at, [3; 2], 6, 0.7)))
-    });
-    Ok(Model::new(vec![stone.solid(&texture)?]))
+    Ok(Model::new(vec![stone.solid(&stone_texture(256))?]))
 }
 
 /// Three leaning cards. Their normals point up, so that they take light as the ground does.
