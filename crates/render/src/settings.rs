@@ -40,7 +40,7 @@ impl Default for Settings {
             shadow_pixels: 1024,
             detail_range: 60.0,
             lamps: 8,
-            cloud_steps: 7,
+            cloud_steps: 5,
             ground_bumps: false,
             reflections: false,
             ambient_occlusion: false,

@@ -53,13 +53,14 @@ impl Sky {
         // The last sunlight would be too red and too dim to show the land.
         let lifted = towards(sun.y.asin().to_degrees().max(0.0).hypot(4.5), 0.0);
         let deeper = Rgb::new(0.95, 1.15, 1.3) * gain;
-        let warmer = Rgb::new(1.12, 0.92, 0.82) * gain;
+        // A photo of a low sun is warmer than the light was, and people expect that.
+        let warmer = Rgb::new(1.12, 0.92, 0.82).lerp(&Rgb::new(1.0, 0.72, 0.55), (gain - 1.0).clamp(0.0, 1.0)) * gain;
         Self {
             sunlight: transmittance(EYE, lifted) * SUN * gain.min(2.1),
             zenith: seen(65.0, 110.0).component_mul(&deeper),
             belt: seen(18.0, 60.0) * gain,
             horizon: horizon.component_mul(&warmer),
-            glow: (seen(4.0, 18.0) - horizon).component_mul(&warmer),
+            glow: (seen(4.0, 18.0) - horizon).component_mul(&warmer).component_mul(&Rgb::new(1.15, 1.0, 0.6)),
         }
     }
 }

@@ -10,8 +10,8 @@ use upland_mesh::Image;
 use crate::atmosphere::Sky;
 
 /// The night is brighter than life, so that one can see to walk.
-const MOONLIGHT: Vector3<f32> = Vector3::new(0.13, 0.17, 0.27);
-const NIGHT_SKYLIGHT: Vector3<f32> = Vector3::new(0.032, 0.047, 0.095);
+const MOONLIGHT: Vector3<f32> = Vector3::new(0.115, 0.145, 0.31);
+const NIGHT_SKYLIGHT: Vector3<f32> = Vector3::new(0.032, 0.043, 0.105);
 const NIGHT_ZENITH: Vector3<f32> = Vector3::new(0.002, 0.004, 0.014);
 const NIGHT_HORIZON: Vector3<f32> = Vector3::new(0.012, 0.019, 0.042);
 

@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use nalgebra::{Matrix4, Point3};
-use upland_mesh::{Batch, Bounds, PosedVertex, View};
+use upland_mesh::{Batch, Bounds, Horizon, PosedVertex, View};
 
 use crate::forest::fades;
 use crate::graph::Entry;
-use crate::listing::Listed;
+use crate::listing::{Listed, horizon_of};
 use crate::shadow::cascades;
 use crate::{Appearance, Camera, Content, Form, ImpostorViews, Landscape, Light, Mesh, ModelInstance, NodeId, Scene};
 
@@ -192,6 +192,12 @@ impl<'a> Frame<'a> {
     /// Whether the scene's camera may see any of a box in the world.
     pub fn sees(&self, bounds: &Bounds) -> bool {
         self.view.sees(bounds)
+    }
+
+    /// What the hills hide from the scene's camera, if a terrain lies at the world's origin.
+    pub fn horizon(&self) -> Option<&'a Horizon> {
+        let landscapes = self.scene.listing.landscapes.iter().map(|&id| &self.scene.entries[id]);
+        landscapes.filter(|entry| entry.inherited.to_world == Matrix4::identity()).find_map(horizon_of)
     }
 
     /// What the sun or moon sees near the camera, to draw into a shadow map: the widest [cascade](Self::shadow_cascades).

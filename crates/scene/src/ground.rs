@@ -43,7 +43,7 @@ pub struct GroundLayers {
     pub canopy_height: f32,
     /// Pixels.
     pub canopy_pixels: f32,
-    /// Detail for steep ground, seen from the side over 1024 m. Red is its tone, green and blue are how it leans across
+    /// Detail for steep ground, seen from the side, 1024 m wide and 512 m tall. Red is its tone, green and blue are how it leans across
     /// and up, and alpha is how far it stands out. Each has a mean of a half. It needs `crowns` too.
     pub crags: Option<Arc<Image>>,
     /// The same for woods, seen from above over 512 m. Green and blue lean east and south.

@@ -142,6 +142,8 @@ impl Scene {
         for &id in self.listing.landscapes.iter().chain(&self.listing.forests).chain(&self.listing.streamed) {
             let Some(entry) = self.entries.get_mut(id) else { continue };
             match (&mut entry.node.content, viewer.view_of(&entry.inherited.to_world)) {
+                // It is mostly hidden, which cannot be known ahead.
+                (Content::Landscape(landscape), _) if landscape.is_backdrop && landscape.lod.patches().is_empty() => {}
                 (Content::Landscape(landscape), Some(view)) => landscape.lod.prepare(&view, surroundings, loading)?,
                 (Content::StreamedMeshes(meshes), Some(view)) => meshes.prepare(&view, surroundings)?,
                 (Content::Forest(forest), Some(view)) => forest.lod.prepare(&view, surroundings, loading)?,
@@ -311,7 +313,7 @@ impl Scene {
 }
 
 /// Only opaque ground hides things.
-fn horizon_of(entry: &Entry) -> Option<&Horizon> {
+pub(crate) fn horizon_of(entry: &Entry) -> Option<&Horizon> {
     let Content::Landscape(landscape) = &entry.node.content else { return None };
     (landscape.appearance.blend == Blend::Replace && !landscape.appearance.wireframe).then(|| landscape.lod.horizon())
 }

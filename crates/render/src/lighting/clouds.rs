@@ -34,7 +34,8 @@ impl CloudLayer {
                 .map(|at| at.rem_euclid(1.0))
                 .cast(),
             height: ((daylight.cloud_base - eye.y).max(LEAST_HEIGHT) / PERIOD) as f32,
-            edge: 0.76 - 0.6 * daylight.clouds + 0.25 * (1.0 - 12.0 * daylight.clouds).max(0.0),
+            edge: 0.75 - daylight.clouds * (0.26 + 0.42 * daylight.clouds)
+                + 0.25 * (1.0 - 12.0 * daylight.clouds).max(0.0),
         })
     }
 

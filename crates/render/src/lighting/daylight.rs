@@ -103,16 +103,12 @@ impl DaylightPart {
         }
     }
 
-    /// Whether so little air lies before a box that its haze can be worked out at vertices.
-    pub(crate) fn is_nearly_clear(&self, bounds: &Bounds, eye: Point3<f64>) -> bool {
-        const MOST_HALVINGS: f32 = 0.1;
+    /// Whether a box is clear of the mist at the map's edge.
+    pub(crate) fn is_inland(&self, bounds: &Bounds, eye: Point3<f64>) -> bool {
         let [west, north, east, south] = self.edges.map(f64::from);
         let min = bounds.min - eye;
         let max = bounds.max - eye;
-        let margin = (min.x - west).min(min.z - north).min(east - max.x).min(south - max.z);
-        let farthest = min.abs().sup(&max.abs()).norm();
-        margin as f32 * self.edge_fade >= 1.0
-            && farthest as f32 * (self.haze[0] + self.mist[0] + self.mist[1]) <= MOST_HALVINGS
+        (min.x - west).min(min.z - north).min(east - max.x).min(south - max.z) as f32 * self.edge_fade >= 1.0
     }
 
     /// How often the mist halves what is straight overhead.

@@ -33,8 +33,11 @@ vec3 through_sea(vec3 bed, vec3 direction, float depth, float sun) {
     vec3 mirrored = reflect(direction, normal);
 #if MIRRORED
     mirrored.y = abs(mirrored.y);
+    // Each pixel holds many ripples, so the land in the mirror wavers much less than one of them would make it.
+    vec3 steadied = mix(vec3(direction.x, down, direction.z), mirrored, 0.12 + 0.5 * down);
 #else
     mirrored.y = abs(mirrored.y) + 0.06;
+    vec3 steadied = mirrored;
 #endif
     float grazing = 1.0 - clamp(-dot(direction, normal) + 0.04, 0.0, 1.0);
     float fresnel = 0.02 + 0.8 * grazing * grazing * grazing * grazing * grazing;
@@ -45,13 +48,13 @@ vec3 through_sea(vec3 bed, vec3 direction, float depth, float sun) {
     vec3 shows = exp2(-depth * u_sea_murk * (1.0 + 1.0 / (0.6 + 0.4 * down)) * vec3(2.2, 0.75, 0.65));
     float shore = clamp(depth * 6.0, 0.0, 1.0);
     vec3 body = mix(u_sea_color * on_surface * (1.0 + 0.1 * swell + 0.5 * fine.r), bed, shows);
-    vec3 color = mix(body, mirrored_in_water(mirrored, u_sea_level), fresnel * shore);
+    vec3 color = mix(body, mirrored_in_water(steadied, u_sea_level), fresnel * shore);
     color += u_key_light * (glint * glint * sun * shore * (0.3 + 3.0 * fresnel));
 
     // Lines of surf roll in over the shallows and leave lace behind them, and a strong wind whitens the crests.
     float surf = 1.0 - fract(depth * 1.1 + u_seconds * 0.125 + broad.r * 1.6);
-    float froth = max(surf * surf * clamp(1.15 - depth * 0.6, 0.0, 1.0), clamp(1.0 - depth * 5.0, 0.0, 1.0));
-    froth = max(froth, (swell + chop) * 0.13 * (u_wind - 0.8) + broad.a * 0.1 * u_wind);
+    float froth = max(surf * surf * clamp(1.1 - depth * 0.8, 0.0, 1.0), clamp(1.0 - depth * 5.0, 0.0, 1.0));
+    froth = max(froth, ((swell + chop) * 0.1 + broad.a * 0.3) * max(u_wind - 1.0, 0.0));
     float foam = clamp((froth + fine.a * 1.1 + fine.g * 0.8 - 0.55) * 3.0, 0.0, 0.85) * min(froth * 5.0, 1.0) * min(depth * 40.0, 1.0);
     color = mix(color, 0.55 * on_surface, max(foam, 0.0));
     return hazed(color, direction, exp2(-metres * air_density(u_sea_level)));

@@ -17,14 +17,14 @@ void main() {
     float lot = fract(second_uv.x * 977.0);
     float height = second_uv.x * size;
     // Far clumps are few, and so wider.
-    float width = (0.4 + 1.3 * second_uv.x) * (1.0 + metres / 35.0) * min(size * 4.0, 1.0);
+    float width = (0.2 + 1.25 * second_uv.x) * (1.0 + metres / 40.0) * min(size * 4.0, 1.0);
     float is_tip = 1.0 - uv.y;
     float gust = gust_at(foot.xz + u_place.xz) * min(u_wind, 2.5);
 
     vec2 away = normalize(foot.xz + vec2(0.0, 1e-6));
     vec2 offset = vec2(-away.y, away.x) * (uv.x - 0.5) * width;
     // Seen from above, a card leans back to stay in view.
-    vec2 lean = away * (-0.8 * foot.y / metres) + vec2(0.8, 0.6) * (0.38 * gust + 0.05 * u_wind * sin(u_seconds * 4.71239 + lot * 40.0));
+    vec2 lean = away * (-0.55 * foot.y / metres) + vec2(0.8, 0.6) * (0.38 * gust + 0.05 * u_wind * sin(u_seconds * 4.71239 + lot * 40.0));
     offset += lean * (height * is_tip);
     float rise = height * is_tip * inversesqrt(1.0 + 0.6 * dot(lean, lean)) - dot(normal.xz, offset) / normal.y - 0.02;
     vec3 place = foot + vec3(offset.x, rise, offset.y);
@@ -32,7 +32,7 @@ void main() {
     v_uv = texture_place(vec2(lot < 0.5 ? uv.x : 1.0 - uv.x, uv.y), sqrt(width * height) * u_focal / metres + 1e-3);
 
     // Bent blades show their paler side, and tips glow against the sun.
-    vec3 albedo = color.rgb * color.rgb * (1.0 - 0.3 * u_wetness) * (1.0 + is_tip * (0.3 * gust + 0.3 * lot - 0.2) * vec3(1.2, 1.0, 1.5));
+    vec3 albedo = color.rgb * color.rgb * (1.0 - 0.3 * u_wetness) * (1.0 + is_tip * (0.3 * gust + 0.35 * lot - 0.1) * vec3(1.2, 1.0, 1.5));
     float through = max(dot(foot, u_key_direction) / metres, 0.0);
     float sun = color.a * unclouded(place) * unshadowed(shadow_place(place), vec3(0.0), metres);
     vec3 light = u_key_light * (sun * (max(dot(normal, u_key_direction), 0.0) + 0.5 * is_tip * through * through)) + ambient_light(normal) * 0.92;

@@ -3,6 +3,10 @@
 
 uniform sampler2D u_color_image, u_relief_image, u_weights_image, u_more_weights_image;
 uniform float u_paint_spacing;
+uniform vec3 u_view_axis;
+uniform float u_kept_side;  // Of the depth at which the pattern starts: -1 is before it, 1 beyond it, and 0 both.
+
+const float PATTERN_START = 60.0;
 
 // The scene's `GroundTexel`.
 struct GroundTexel {
@@ -45,8 +49,8 @@ VARYING vec2 v_paint_uv;
 VARYING vec3 v_shadow_place;
 #endif
 #if HAZED_AT_VERTICES
-VARYING vec3 v_haze;
-VARYING float v_clearness;
+VARYING vec3 v_haze, v_clearness;
+VARYING float v_unclouded;
 #else
 VARYING float v_air_density, v_edge_clearness;
 #endif
@@ -55,9 +59,9 @@ VARYING float v_air_density, v_edge_clearness;
 void main() {
     PlacedVertex placed = place_vertex();
     v_position = placed.position;
+    gl_ClipDistance[0] = (gl_Position.w - PATTERN_START) * u_kept_side;
 #if DENSE
     v_texel = painted_at(placed.paint_uv);
-    v_texel.sun *= unclouded(v_position);
 #else
     v_paint_uv = placed.paint_uv;
 #endif
@@ -66,8 +70,9 @@ void main() {
 #endif
     float metres = length(v_position) + 1e-6;
 #if HAZED_AT_VERTICES
-    v_clearness = exp2(-metres * air_density(v_position.y));
-    v_haze = haze_color(v_position / metres) * hazy_share(v_clearness);
+    v_clearness = 1.0 - hazy_share(clearness(v_position, metres));
+    v_haze = haze_color(v_position / metres) * (1.0 - v_clearness);
+    v_unclouded = unclouded(v_position);
 #else
     v_air_density = air_density(v_position.y);
     v_edge_clearness = edge_clearness(v_position, metres);
@@ -123,32 +128,30 @@ void sharpen(inout GroundTexel texel, inout float roughness, float metres) {
 // The paint has a sample for every few pixels. Between them, steep ground gets strata, ledges, gullies and outcrops, and
 // a far wood gets crowns. Returns the share of the ground that those hide.
 float add_pattern(inout GroundTexel texel, float metres) {
-    const float START = 45.0;
     vec3 place = v_position + u_place;
     vec3 normal = texel.normal;
-    float far_wood = smoothstep(0.2, 0.7, metres * u_canopy_fade);
-    float wood = texel.tree_cover * far_wood;
-    bool is_wood = wood > 0.12;
-    bool faces_east = abs(normal.x) > abs(normal.z);
-    vec2 uv = is_wood ? place.xz / 512.0 : vec2(faces_east ? place.z : place.x, -place.y) / 1024.0;
-    float step = metres / u_focal * (is_wood ? 1.3 / 512.0 : 1.0 / 1024.0);
-    vec4 pattern = pattern_within(uv, is_wood ? 1.0 : 0.0, footprint_of(vec2(step, 0.0), vec2(0.0, step))) * 2.0 - 1.0;
+    float wood = texel.tree_cover * clamp(metres * (u_canopy_fade * 2.2) - 0.5, 0.0, 1.0) * 8.0 - 1.0;
+    bool is_wood = wood > 0.0;
+    // A slope is seen from the nearest of eight sides, so that gullies run nearly straight down it.
+    vec2 side = step(0.41 * abs(normal.xz), abs(normal.zx));
+    side.y = normal.x * normal.z * side.x > 0.0 ? -side.y : side.y;
+    vec2 uv = (is_wood ? place.xz : vec2(dot(place.xz, side) * 0.5, -place.y)) * (1.0 / 512.0);
+    float pixel = metres * (1.0 / (450.0 * u_focal));
+    vec4 pattern = pattern_within(uv, is_wood ? 1.0 : 0.0, footprint_of(vec2(pixel, 0.0), vec2(0.0, pixel))) - 0.5;
 
-    float canopy = clamp((wood - 0.4 + 0.45 * pattern.a) * 3.5 + 0.5, 0.0, 1.0) * clamp(wood * 8.0 - 1.0, 0.0, 1.0);
-    float near_fade = clamp(metres / START - 1.0, 0.0, 1.0);
-    float steep = clamp((0.95 - normal.y) * 4.5, 0.0, 1.0) * clamp(1.0 - wood * 8.3, 0.0, 1.0) * near_fade * u_rock.a;
+    float canopy = clamp(min(wood * 0.44 - 0.46 + 3.1 * pattern.a, wood), 0.0, 1.0);
+    float near_fade = dot(v_position, u_view_axis) * (1.0 / PATTERN_START) - 1.0;
+    float steep = clamp(min(min(4.3 - normal.y * 4.5, -wood), near_fade), 0.0, 1.0) * u_rock.a;
     // Turf is green and snow is white. Rock breaks through both.
     vec3 color = texel.color;
-    float bare = clamp(1.3 - (color.g - max(color.r * 0.86, color.b)) * 14.0, 0.0, 1.0) * clamp((0.8 - color.b) * 6.0, 0.0, 1.0);
-    float outcrop = clamp((pattern.a * 0.9 + steep + 0.6 * bare - 1.15) * 6.0, 0.0, 1.0) * min(steep * 4.0, 1.0);
-    color = mix(color, u_rock.rgb, outcrop * (1.0 - 0.75 * bare));
-    float rocky = steep * mix(0.3 + 0.4 * bare, 1.0, outcrop);
-    color *= 1.0 + pattern.r * rocky * vec3(0.52, 0.5, 0.46);
-    vec3 lean = (faces_east ? vec3(0.0, pattern.b, pattern.g) : vec3(pattern.g, pattern.b, 0.0)) * (1.25 * rocky);
+    float bare = clamp(min(1.3 - (color.g - max(color.r * 0.86, color.b)) * 14.0, 4.8 - color.b * 6.0), 0.0, 1.0);
+    float outcrop = clamp(min(pattern.a * 10.8 + steep * 6.0 + bare * 3.6 - 6.9, steep * 4.0), 0.0, 1.0);
+    float rocky = steep * max(0.6 + 0.8 * bare, 2.0 * outcrop);
+    color = mix(mix(color, u_rock.rgb, outcrop * (1.0 - 0.75 * bare)), u_canopy * (0.6 + 0.9 * color.g), canopy);
 
-    texel.color = mix(color, sqrt(u_canopy) * (0.82 + 0.55 * pattern.r + 0.9 * (color.g - 0.33)), canopy);
-    texel.normal = normalize(normal + lean + vec3(pattern.g, 0.0, pattern.b) * (1.1 * canopy));
-    texel.sky *= 1.0 + 0.3 * pattern.a * rocky;
+    texel.color = color * (1.0 + pattern.r * (0.5 * rocky + 1.1 * canopy));
+    // It is left a little long, so that the mean light is the same in every mipmap.
+    texel.normal += vec3(side.x * pattern.g, pattern.b, side.y * pattern.g) * rocky + vec3(pattern.g, 0.0, pattern.b) * (1.8 * canopy);
     return canopy;
 }
 #endif
@@ -158,6 +161,10 @@ void main() {
     GroundTexel texel = v_texel;
 #else
     GroundTexel texel = painted_at(v_paint_uv);
+#endif
+#if HAZED_AT_VERTICES
+    texel.sun *= v_unclouded;
+#else
     texel.sun *= unclouded(v_position);
 #endif
     float metres = length(v_position);
@@ -172,7 +179,7 @@ void main() {
     vec3 albedo = texel.color * texel.color;
 #else
     float canopy = texel.tree_cover * smoothstep(0.35, 0.85, metres * u_canopy_fade);
-    vec3 albedo = mix(texel.color * texel.color, u_canopy * (0.35 + texel.color.g * 2.0), canopy);
+    vec3 albedo = mix(texel.color * texel.color, u_canopy * u_canopy * (0.35 + texel.color.g * 2.0), canopy);
 #endif
     float under_trees = texel.tree_cover * (1.0 - shadow_reach(metres)) * (1.0 - canopy);
     float sun = texel.sun * (1.0 - 0.85 * under_trees) * unshadowed(v_shadow_place, vec3(0.0), metres);

@@ -9,6 +9,8 @@ void main() {
     float metres = length(v_position);
     vec3 direction = v_position / metres;
     float hidden = 1.0 - exp2(-depth * u_murk * (1.6 + 1.0 / (0.3 + 0.7 * abs(direction.y))));
+    // From below, there is no water behind its surface.
+    hidden = gl_FrontFacing ? hidden : 0.0;
     float shore = clamp(depth * 9.0, 0.0, 1.0);
 #if DAYLIT
     const float PERIOD = 2.0;
@@ -28,8 +30,10 @@ void main() {
     vec3 mirrored = reflect(direction, normal);
 #if MIRRORED
     mirrored.y = abs(mirrored.y);
+    vec3 steadied = mix(vec3(direction.x, abs(direction.y), direction.z), mirrored, 0.3);
 #else
     mirrored.y = abs(mirrored.y) + 0.1;
+    vec3 steadied = mirrored;
 #endif
     float grazing = 1.0 - clamp(abs(dot(direction, normal)) + 0.04, 0.0, 1.0);
     float fresnel = 0.03 + 0.6 * grazing * grazing * grazing * grazing * grazing;
@@ -44,7 +48,7 @@ void main() {
     float alpha = 1.0 - (1.0 - hidden) * (1.0 - fresnel) * (1.0 - foam);
     // Ripples gather the light in the water, which shows the current from above too.
     float gathered = max(1.0 + (ripple.r - ripple.b) * (0.5 + 2.2 * min(speed, 1.0)), 0.3);
-    vec3 light = mix(u_color.rgb * u_color.rgb * on_surface * (hidden * gathered), mirrored_in_water(mirrored, v_level), fresnel);
+    vec3 light = mix(u_color.rgb * u_color.rgb * on_surface * (hidden * gathered), mirrored_in_water(steadied, v_level), fresnel);
     light = mix(light, 0.55 * on_surface, foam) + u_key_light * (glint * glint * sun * (0.3 + 3.0 * fresnel));
     vec3 color = tone_mapped(hazed(light / alpha, direction, clearness(v_position, metres)));
     o_color = vec4(color, alpha * shore * u_color.a);

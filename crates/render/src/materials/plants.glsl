@@ -81,6 +81,8 @@ void light_in_daylight(vec3 facing, float height) {
     vec3 sun = max(dot(facing, u_key_direction) * 0.8 + 0.22, 0.0) + glow;
     // Stepping towards the sun passes the plant's own shadow.
     vec3 clear_of_itself = v_position + u_key_direction * (height * (0.1 + 0.3 * position.y));
+    // Past the shadow map, a tree's neighbours still shade its lower half.
+    sun *= mix(0.3 + 0.7 * position.y, 1.0, shadow_reach(metres));
     sun *= 0.12 + 0.88 * unshadowed(shadow_place(clear_of_itself), vec3(0.0), metres);
     vec3 light = u_key_light * sun * ((1.0 - shade) * unclouded(v_position)) + ambient_light(facing) * 1.1;
 #if LAMPLIT
@@ -94,9 +96,9 @@ void light_in_daylight(vec3 facing, float height) {
     light *= (1.0 - hazy) * v_color.rgb * v_color.rgb;
     // On screen, a texel's colour is close to the straight line through a dark one's and a light one's.
     vec3 haze = haze_color(direction) * hazy;
-    vec3 dark = tone_mapped(light * (0.2 * 0.2) + haze), bright = tone_mapped(light * (0.55 * 0.55) + haze);
-    v_gain = (bright - dark) / (0.55 - 0.2);
-    v_black = dark - 0.2 * v_gain;
+    vec3 dark = tone_mapped(light * (0.16 * 0.16) + haze), bright = tone_mapped(light * (0.5 * 0.5) + haze);
+    v_gain = (bright - dark) / (0.5 - 0.16);
+    v_black = dark - 0.16 * v_gain;
 }
 #endif
 

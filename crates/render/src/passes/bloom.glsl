@@ -29,7 +29,7 @@ void main() {
     }
     float sunward = max(dot(normalize(v_direction), u_sun), 0.0);
     float is_ahead = smoothstep(0.3, 0.7, (u_to_clip * vec4(u_sun, 0.0)).w);
-    o_color = vec4(u_key_light * (0.9 * sum / float(READS) * pow(sunward, 9.0) * is_ahead), 0.0);
+    o_color = vec4(u_key_light * (1.7 * sum / float(READS) * pow(sunward, 9.0) * is_ahead), 0.0);
 #else
     vec3 glow = textureLod(u_source, v_screen, 0.0).rgb * 0.13;
     o_color = vec4(glow / (1.0 + glow) + (dither() - 0.5) / 255.0 * min(glow * 255.0, 1.0), 0.0);

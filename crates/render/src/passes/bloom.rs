@@ -10,7 +10,7 @@ use glium::LinearBlendingFactor::{One, OneMinusDestinationColor};
 use glium::texture::UncompressedFloatFormat::F16F16F16F16;
 use upland_mesh::Filter;
 
-use super::screen::{Filler, SceneDepth, Side};
+use super::screen::{Filler, SceneDepth};
 use crate::Error;
 use crate::gl::part::part;
 use crate::gl::target::{Scratch, Target};
@@ -63,7 +63,7 @@ impl BloomPass {
         let sun_place = [sun.x, sun.y].map(|at| (0.5 + 0.5 * at / sun.w.max(0.01)) as f32);
         let mut run = |step, from: &Rc<_>, to: &Rc<_>, blend| {
             let own = BloomPart { step, source: Sampler::unmipped(Rc::clone(from), Filter::Linear), sun_place };
-            filler.fill(to, Side::Both, blend, &[&depth, &own]).map(drop)
+            filler.fill(to, blend, &[&depth, &own]).map(drop)
         };
         let sized =
             |scratch: &mut Scratch, level: u32| scratch.sized(&gpu.gl, view.shrunk(4 << level).size(), F16F16F16F16);

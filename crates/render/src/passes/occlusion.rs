@@ -4,7 +4,7 @@ use glium::Blend;
 use glium::LinearBlendingFactor::{DestinationColor, Zero};
 use glium::texture::UncompressedFloatFormat::U8U8U8U8;
 
-use super::screen::{Filler, SceneDepth, Side};
+use super::screen::{Filler, SceneDepth};
 use crate::Error;
 use crate::gl::part::part;
 use crate::gl::target::{Scratch, Target};
@@ -31,7 +31,7 @@ pub(super) fn draw(filler: &mut Filler, scratch: &mut Scratch, target: &Target) 
     let water_level = sea.map_or(f32::MIN, |sea| (sea.level - filler.view.eye.y) as f32);
     let picture = scratch.sized(&filler.gpu.gl, filler.view.shrunk(2).size(), U8U8U8U8)?;
     let measuring = Occlusion { applies: false, openness: None, water_level };
-    let openness = Some(filler.fill(&picture, Side::Both, Blend::default(), &[&depth, &measuring])?);
+    let openness = Some(filler.fill(&picture, Blend::default(), &[&depth, &measuring])?);
     let applying = Occlusion { applies: true, openness, water_level };
-    filler.fill(&target.color, Side::Both, blend(DestinationColor, Zero), &[&depth, &applying]).map(drop)
+    filler.fill(&target.color, blend(DestinationColor, Zero), &[&depth, &applying]).map(drop)
 }

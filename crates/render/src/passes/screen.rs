@@ -6,7 +6,7 @@ use glium::framebuffer::SimpleFrameBuffer;
 use glium::index::{NoIndices, PrimitiveType};
 use glium::texture::DepthTexture2d;
 use glium::vertex::EmptyVertexAttributes;
-use glium::{Blend, DrawParameters, Texture2d};
+use glium::{Blend, DrawParameters, Rect, Texture2d};
 use nalgebra::Matrix4;
 use upland_mesh::Filter;
 use upland_scene::Frame;
@@ -118,13 +118,28 @@ impl Filler<'_> {
     pub(super) fn fill(
         &mut self,
         picture: &Rc<Texture2d>,
+        blend: Blend,
+        parts: &[&dyn Part],
+    ) -> Result<Sampler, Error> {
+        let whole = Rect { left: 0, bottom: 0, width: picture.width(), height: picture.height() };
+        self.fill_within(picture, Side::Both, &[whole], blend, parts)
+    }
+
+    /// The same for only one side of the horizon, and only within these rectangles.
+    pub(super) fn fill_within(
+        &mut self,
+        picture: &Rc<Texture2d>,
         side: Side,
+        rectangles: &[Rect],
         blend: Blend,
         parts: &[&dyn Part],
     ) -> Result<Sampler, Error> {
         let canvas = SimpleFrameBuffer::new(&self.gpu.gl, &**picture).or_driver()?;
         let mut pass = Pass::color(self.gpu, self.frame, self.view, canvas, Some(self.outdoors), self.statistics);
-        pass.fill(side, &[&Lighting::daylit(self.outdoors), &parts], DrawParameters { blend, ..pass.parameters() })?;
+        for &rectangle in rectangles {
+            let parameters = DrawParameters { blend, scissor: Some(rectangle), ..pass.parameters() };
+            pass.fill(side, &[&Lighting::daylit(self.outdoors), &parts], parameters)?;
+        }
         self.gpu.rasteriser.before_new_target(&self.gpu.gl);
         Ok(Sampler::unmipped(Rc::clone(picture), Filter::Linear))
     }

@@ -3,7 +3,7 @@
 use glium::LinearBlendingFactor::{DestinationColor, One, Zero};
 use upland_scene::Water;
 
-use super::screen::{Filler, SceneDepth, Side};
+use super::screen::{Filler, SceneDepth};
 use crate::Error;
 use crate::gl::part::part;
 use crate::gl::target::Target;
@@ -29,7 +29,7 @@ pub(super) fn draw(filler: &mut Filler, water: Water, target: &Target) -> Result
     for (adds, blend) in [(false, blend(DestinationColor, Zero)), (true, blend(One, One))] {
         let surface = (water.level - filler.view.eye.y) as f32;
         let own = Underwater { adds, water_color: water.color, murk: water.clarity.max(0.01).recip(), surface };
-        filler.fill(&target.color, Side::Both, blend, &[&depth, &own])?;
+        filler.fill(&target.color, blend, &[&depth, &own])?;
     }
     Ok(())
 }
