@@ -54,7 +54,7 @@ const BINDINGS: [(Button, Action); 19] = [
     (Button::Z, UNDO),
     (Button::Y, REDO),
     (Button::PadRightTrigger, THROW),
-    (Button::PadWest, DIG),
+    (Button::PadRightBumper, DIG),
     (Button::PadNorth, CAMERA),
 ];
 
