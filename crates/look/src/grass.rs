@@ -22,6 +22,9 @@ const CELL: f64 = 4.0;
 /// Clumps thin out with this power of the distance.
 const THINNING: f32 = 1.5;
 
+/// A card's height, for that of most of its blades.
+const CARD_HEIGHT: f32 = 1.45;
+
 /// Tiles whose paint is remembered.
 const MOST_PAINTS: usize = 12;
 
@@ -73,7 +76,7 @@ impl Grass {
         let (density, near, range) = match style.quality {
             Quality::High => (22.0, 9.0, 110.0),
             Quality::Medium => (10.0, 6.0, 60.0),
-            _ => (5.0, 4.5, 32.0),
+            _ => (4.5, 4.5, 32.0),
         };
         let texture = Texture::new(art::blades()?).clamped().filtered(Filter::Linear, Some(Filter::Nearest));
         let mut appearance = Appearance::textured(texture).cut_out();
@@ -186,7 +189,7 @@ impl MeshSource for Grass {
                 let room = cover.as_ref().map_or(1.0, |cover| cover.clearance.min(1.0));
                 let water = cover.and_then(|cover| cover.water_level).map_or(sea, |level| level.max(sea));
                 if room >= ROOM && ground.height as f32 > water + DRY_MARGIN {
-                    cards.add(Point3::new(x, ground.height, z), vertex, height * room, spot.range);
+                    cards.add(Point3::new(x, ground.height, z), vertex, CARD_HEIGHT * height * room, spot.range);
                 }
             }
         }

@@ -24,7 +24,7 @@ pub(crate) fn daylight(world: &World, style: &Style) -> Result<Daylight, Error> 
     (daylight.shadow_range, daylight.shadow_cascades) = match style.quality {
         Quality::High => (700.0, 4),
         Quality::Medium => (200.0, 3),
-        _ => (75.0, 1),
+        _ => (69.0, 1),
     };
     daylight.water = world.settings().water.as_ref().map(|sea| water(sea, sea.level));
     Ok(daylight)

@@ -6,7 +6,7 @@ use nalgebra::{Point3, Vector3};
 use upland_heightfield::{Area, Error, Tile};
 use upland_mesh::{Bounds, Channels, Geometry, Image, Part, Pbr, Vertex};
 use upland_scene::{Appearance, Blend, Covering, CoveringKind, Culling, Mesh, MeshSource, RoadFinish, Texture};
-use upland_structures::{RoadVertex, Section, Sheet, WaterVertex, paving_color, window_lights};
+use upland_structures::{RoadVertex, Section, Sheet, WaterVertex, has_windows, paving_color, window_lights};
 use upland_world::features::Paving;
 use upland_world::settings::{Look, Water};
 use upland_world::{Art, BuiltIn, World};
@@ -26,6 +26,10 @@ const WIDEST_WITHOUT_SHORE: f64 = 4096.0;
 
 /// On roofs in winter.
 const SNOW: [u8; 4] = [240, 244, 252, 255];
+
+/// Metres: the finest detail from which walls are plain, and the wall that each light then stands for.
+const FAR_WALLS: f64 = 1.5;
+const FAR_BAY: f32 = 5.5;
 
 /// What the brightest window gives off at night.
 const WINDOW_LIGHT: f32 = 1.1;
@@ -92,7 +96,9 @@ impl Structures {
         Ok(Mesh::new(geometry(sheet, vertex, |from| [from.depth, 0.0])?, appearance))
     }
 
-    fn part(&self, part: &Part, shade: &Shade) -> Result<Mesh, Error> {
+    /// `finest` is the metres across the least thing that shows.
+    fn part(&self, part: &Part, shade: &Shade, finest: f64) -> Result<Mesh, Error> {
+        let is_far = finest >= FAR_WALLS;
         let mut mesh = Mesh::from(part);
         if self.look == Look::Rich {
             let snow_line = winter_snow_line(&self.world).map_or(f32::MAX, |line| line - shade.origin.y as f32);
@@ -100,13 +106,21 @@ impl Structures {
                 if vertex.normal[1] > 0.55 && vertex.position[1] > snow_line {
                     vertex.color = SNOW;
                 }
+                if is_far {
+                    let [x, y, z] = vertex.position;
+                    vertex.uv =
+                        if vertex.normal[1].abs() < 0.1 { [(x + 0.6 * z) / FAR_BAY, y / FAR_BAY] } else { [0.0; 2] };
+                }
                 shade.on(vertex)
             };
             let vertices = part.geometry.vertices().iter().copied().map(dressed).collect();
             mesh.geometry =
                 Geometry::new(vertices, part.geometry.triangles().to_vec()).map_err(Error::from_source)?.into();
             mesh.appearance.has_baked_sun = true;
-            if let Some(lights) = window_lights(part).filter(|_| self.sun.is_dark()) {
+            if self.sun.is_dark() && (is_far || has_windows(part)) {
+                let mut lights = window_lights();
+                // A far light is a point, and not a dull wash.
+                lights.mipmaps = lights.mipmaps.filter(|_| finest < FAR_WALLS / 2.0);
                 let mut pbr = Pbr::default();
                 pbr.emissive = [WINDOW_LIGHT; 3];
                 pbr.emissive_map = Some(lights);
@@ -209,7 +223,8 @@ impl MeshSource for Structures {
             (self.look == Look::Rich).then(|| Shadows::over(terrain, self.sun.get().0, level, Area { min, max }));
         let shade = Shade { origin, shadows: shadows.transpose()? };
 
-        let mut meshes = section.parts.iter().map(|part| self.part(part, &shade)).collect::<Result<Vec<_>, _>>()?;
+        let mut meshes =
+            section.parts.iter().map(|part| self.part(part, &shade, finest)).collect::<Result<Vec<_>, _>>()?;
         for (paving, sheet) in section.roads {
             meshes.push(self.road(paving, sheet, &shade)?);
         }

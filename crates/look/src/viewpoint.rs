@@ -98,5 +98,5 @@ fn adaptation(daylight: &Daylight, canopy: f32) -> f32 {
     let key = daylight.key_light();
     let level =
         Vector3::from(key.color) * key.direction.y.max(0.0) * (1.0 - 0.55 * canopy) + Vector3::from(daylight.skylight);
-    (USUAL_LIGHT / level.dot(&Vector3::new(0.3, 0.55, 0.15)).max(1e-3)).powf(0.33).clamp(0.85, 1.5)
+    (USUAL_LIGHT / level.dot(&Vector3::new(0.3, 0.55, 0.15)).max(1e-3)).powf(0.25).clamp(0.85, 1.8)
 }

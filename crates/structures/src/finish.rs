@@ -59,8 +59,13 @@ pub fn paving_color(paving: Paving) -> [f32; 3] {
 /// Bays along each side of the picture of lit windows.
 pub(crate) const LIT_BAYS: u32 = 8;
 
-/// If a part is walls with windows, an emissive map in which some of those are lit.
-pub fn window_lights(part: &Part) -> Option<TextureMap> {
+/// Whether a part is walls with windows. Its texture coordinates then count bays and storeys.
+pub fn has_windows(part: &Part) -> bool {
+    part.texture.as_ref().zip(Finish::Facade.image()).is_some_and(|(own, facade)| Arc::ptr_eq(own, &facade))
+}
+
+/// An emissive map for such walls, in which some windows are lit. It is dark at (0, 0).
+pub fn window_lights() -> TextureMap {
     const BAY_PIXELS: u32 = 32;
     static LIGHTS: LazyLock<Arc<Image>> = LazyLock::new(|| {
         let side = LIT_BAYS * BAY_PIXELS;
@@ -73,12 +78,10 @@ pub fn window_lights(part: &Part) -> Option<TextureMap> {
         });
         Arc::new(lights.with_channels(Channels::Rgb))
     });
-    Arc::ptr_eq(part.texture.as_ref()?, &Finish::Facade.image()?).then(|| {
-        let mut map = TextureMap::new(Arc::clone(&LIGHTS));
-        map.transform.m11 = (LIT_BAYS as f32).recip();
-        map.transform.m22 = map.transform.m11;
-        map
-    })
+    let mut map = TextureMap::new(Arc::clone(&LIGHTS));
+    map.transform.m11 = (LIT_BAYS as f32).recip();
+    map.transform.m22 = map.transform.m11;
+    map
 }
 
 /// A colour, lighter or darker.

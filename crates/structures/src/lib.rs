@@ -33,7 +33,7 @@ mod surfaces;
 mod whole;
 
 pub use bridges::{Deck, decks};
-pub use finish::{paving_color, window_lights};
+pub use finish::{has_windows, paving_color, window_lights};
 pub use rows::{Barrier, barriers};
 pub use section::Section;
 pub use solids::{Solid, solids_in};

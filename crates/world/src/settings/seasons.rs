@@ -12,9 +12,9 @@ impl Settings {
     pub fn grass_on(&self, layer: &Layer) -> f32 {
         let has_tufts = self.foliage.iter().any(|kind| kind.model == Some(Art::BuiltIn(BuiltIn::Tuft)));
         let usual = match layer.texture {
-            Art::BuiltIn(BuiltIn::Grass) if has_tufts => 0.36,
-            Art::BuiltIn(BuiltIn::Heath) if has_tufts => 0.2,
-            Art::BuiltIn(BuiltIn::ForestFloor) if has_tufts => 0.1,
+            Art::BuiltIn(BuiltIn::Grass) if has_tufts => 0.4,
+            Art::BuiltIn(BuiltIn::Heath) if has_tufts => 0.24,
+            Art::BuiltIn(BuiltIn::ForestFloor) if has_tufts => 0.2,
             _ => 0.0,
         };
         layer.grass.unwrap_or(usual) * if self.season == Season::Winter { WINTER_GRASS } else { 1.0 }
@@ -26,9 +26,9 @@ impl Layer {
     /// their own, unless they are given a `color`.
     pub fn color_in(&self, season: Season) -> Option<[u8; 3]> {
         let usual = match self.texture {
-            Art::BuiltIn(BuiltIn::Grass) => Some([116, 112, 54]),
-            Art::BuiltIn(BuiltIn::Heath) => Some([118, 92, 58]),
-            Art::BuiltIn(BuiltIn::ForestFloor) => Some([106, 76, 40]),
+            Art::BuiltIn(BuiltIn::Grass) => Some([106, 106, 58]),
+            Art::BuiltIn(BuiltIn::Heath) => Some([108, 90, 62]),
+            Art::BuiltIn(BuiltIn::ForestFloor) => Some([96, 74, 46]),
             _ => None,
         };
         if season == Season::Summer { self.color } else { self.autumn_color.or(self.color).or(usual) }
@@ -49,9 +49,9 @@ impl Foliage {
     /// of their own, unless they are given a `color`.
     pub fn color_in(&self, season: Season) -> Option<[u8; 3]> {
         let usual = match self.model {
-            Some(Art::BuiltIn(BuiltIn::Oak)) => Some([158, 92, 36]),
-            Some(Art::BuiltIn(BuiltIn::Birch)) => Some([190, 150, 44]),
-            Some(Art::BuiltIn(BuiltIn::Bush)) => Some([140, 70, 40]),
+            Some(Art::BuiltIn(BuiltIn::Oak)) => Some([140, 92, 42]),
+            Some(Art::BuiltIn(BuiltIn::Birch)) => Some([170, 138, 52]),
+            Some(Art::BuiltIn(BuiltIn::Bush)) => Some([120, 74, 46]),
             Some(Art::BuiltIn(BuiltIn::Fern)) => Some([136, 92, 44]),
             Some(Art::BuiltIn(BuiltIn::Tuft | BuiltIn::Flowers)) => Some([126, 112, 62]),
             _ => None,

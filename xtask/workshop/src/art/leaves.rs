@@ -116,7 +116,7 @@ pub(crate) fn twigs() -> Canvas {
 
 /// A stretch of meadow, in greys round a half that the ground's colour multiplies. It is drawn twice as wide as it is tall.
 pub(crate) fn meadow() -> Canvas {
-    const BLADES: u32 = 190;
+    const BLADES: u32 = 130;
     let mut canvas = Canvas::clear(SIDE);
     let mut dice = Dice::new(135);
     for blade in 0..BLADES {
@@ -126,8 +126,8 @@ pub(crate) fn meadow() -> Canvas {
         let height =
             (0.2 + 0.72 * dice.within(0.0, 1.0).powf(1.2) * (1.0 - 0.6 * front)) * (1.0 - 2.6 * (root.x - 0.5).powi(2));
         let lean = (dice.spread(0.15) + (root.x - 0.5) * 0.1).clamp(0.03 - root.x, 0.97 - root.x);
-        let tip = dice.color([rgb(132, 142, 124), rgb(166, 156, 140)], 0.13);
-        let base = rgb(98, 104, 100) * (1.0 + 0.2 * front);
+        let tip = dice.color([rgb(128, 142, 120), rgb(178, 164, 146)], 0.2);
+        let base = rgb(72, 82, 80) * (1.0 + 0.45 * front);
         let at = |t: f32| root + Place::new(lean * t * t, -height * t);
         for [from, to] in [[0.0, 0.3], [0.3, 0.55], [0.55, 0.8], [0.8, 1.0]] {
             canvas.stroke(
@@ -192,6 +192,6 @@ pub(crate) fn furrowed_bark(seed: u32, color: Color) -> Canvas {
 pub(crate) fn birch_bark() -> Canvas {
     Canvas::filled(SIDE / 2, |at| {
         let scar = ramp(0.3, 0.5, tiling(150, at, [3, 12], 4, 0.65));
-        rgb(206, 202, 190).lerp(&rgb(52, 48, 44), scar) * (1.0 + 0.08 * tiling(151, at, [4, 32], 2, 0.7))
+        rgb(172, 168, 158).lerp(&rgb(52, 48, 44), scar) * (1.0 + 0.08 * tiling(151, at, [4, 32], 2, 0.7))
     })
 }

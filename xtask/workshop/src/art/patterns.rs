@@ -49,35 +49,35 @@ fn image(channels: [Vec<u8>; 4]) -> Image {
     })
 }
 
-/// A kilometre of cliff from the side: buttresses between gullies, broken into blocks, and stepped by its beds.
+/// A cliff from the side, 1024 m wide and 512 m tall: buttresses between gullies, broken into blocks, and stepped by its beds.
 pub(crate) fn crags() -> Image {
     let beds = |at: Place| Place::new(0.0, at.y + 0.014 * tiling(300, at, [4, 2], 4, 0.45));
     let relief = Grid::from_fn(|at| {
         let wandering = at + Place::new(0.016 * tiling(301, at, [8, 9], 3, 0.55), 0.0);
         let octave = |octave: u32| {
-            tiling(302 + octave, wandering, [7 << octave, 3 << octave], 1, 0.5).abs() * 0.56f32.powi(octave as i32)
+            tiling(302 + octave, wandering, [8 << octave, 2 << octave], 1, 0.5).abs() * 0.56f32.powi(octave as i32)
         };
         let buttresses: f32 = (0..5).map(octave).sum();
-        let blocks = [(310, [22, 17], 0.1), (311, [52, 44], 0.045)].map(|(seed, counts, depth)| {
+        let blocks = [(310, [24, 11], 0.1), (311, [56, 28], 0.045)].map(|(seed, counts, depth)| {
             let (inside, offset, [_, _, across, down]) = cells(seed, wandering, counts);
             depth * (offset.x * (across - 0.5) + offset.y * (down - 0.5) + 0.7 * inside.min(0.3))
         });
         let ledges = 0.1
-            * ramp(-0.25, 0.25, tiling(312, beds(at), [1, 26], 3, 0.7))
+            * ramp(-0.25, 0.25, tiling(312, beds(at), [1, 16], 3, 0.7))
             * ramp(-0.5, 0.4, tiling(313, at, [9, 12], 2, 0.5));
-        buttresses + 1.5 * (blocks[0] + blocks[1]) + 0.7 * ledges
+        buttresses + 1.5 * (blocks[0] + blocks[1]) + 1.1 * ledges
     });
     let hollowness = |at: Place, reach: isize| {
         [[reach, 0], [-reach, 0], [0, reach], [0, -reach]].map(|step| relief.at(at, step)).iter().sum::<f32>() / 4.0
             - relief.at(at, [0, 0])
     };
     let tone = Grid::from_fn(|at| {
-        let strata = (2.2 * tiling(314, beds(at), [1, 11], 5, 0.82)).clamp(-1.0, 1.0);
-        0.55 * strata - 11.0 * hollowness(at, 2) - 3.0 * hollowness(at, 7) + 0.25 * tiling(315, at, [70, 9], 3, 0.7)
+        let strata = (2.2 * tiling(314, beds(at), [1, 7], 5, 0.82)).clamp(-1.0, 1.0);
+        0.9 * strata - 11.0 * hollowness(at, 2) - 3.0 * hollowness(at, 7) + 0.12 * tiling(315, at, [70, 9], 3, 0.7)
     });
     let standing_out = Grid::from_fn(|at| {
         0.8 * relief.at(at, [0, 0])
-            + 0.3 * tiling(316, at, [12, 26], 5, 0.8)
+            + 0.3 * tiling(316, at, [14, 14], 5, 0.8)
             + 0.14 * tiling(312, beds(at), [1, 26], 3, 0.7)
     });
     image([tone.bytes(0.38), relief.lean([1, 0]).bytes(0.42), relief.lean([0, -1]).bytes(0.3), standing_out.bytes(0.4)])
