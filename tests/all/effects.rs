@@ -47,7 +47,9 @@ fn each_effect_changes_the_picture() -> Outcome {
         ("wind", |daylight| daylight.wind = 0.0),
         ("mist", |daylight| daylight.edges = None),
     ];
-    let world = valley("hour = 11\nwind = 4\nvisibility = 3000\n[[foliage]]\ngrows = 'everywhere'\ndensity = 25")?;
+    let world = valley(
+        "hour = 11\nbeyond = 'mist'\nwind = 4\nvisibility = 3000\n[[foliage]]\ngrows = 'everywhere'\ndensity = 25",
+    )?;
     let mut studio = studio(&world, from_middle(26.0, -55.0, -5.0))?;
     let (whole, daylight) = (picture(&mut studio)?, studio.scene.daylight.clone());
     assert_eq!(difference(&whole, &picture(&mut studio)?), 0.0);

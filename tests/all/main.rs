@@ -18,6 +18,8 @@ mod editor;
 mod effects;
 #[cfg(target_os = "linux")]
 mod instancing;
+#[cfg(target_os = "linux")]
+mod land;
 mod layering;
 #[cfg(target_os = "linux")]
 mod levels;
@@ -37,9 +39,13 @@ mod playing;
 #[cfg(target_os = "linux")]
 mod props;
 #[cfg(target_os = "linux")]
+mod skies;
+#[cfg(target_os = "linux")]
 mod sound;
 mod stored;
 mod towns;
+#[cfg(target_os = "linux")]
+mod waters;
 #[cfg(target_os = "linux")]
 mod window;
 

@@ -93,7 +93,7 @@ fn test() -> Result<()> {
     run(cargo("doc --workspace --no-deps").env("RUSTDOCFLAGS", "-D warnings"))?;
     run(&mut cargo("test --workspace --features sound"))?;
     // The picture tests again, as a GPU would draw them.
-    let pictures = "animation:: appearance:: effects:: instancing:: lighting:: looks:: materials:: one_surface:: particles:: props::";
+    let pictures = "animation:: appearance:: effects:: instancing:: land:: lighting:: looks:: materials:: one_surface:: particles:: props:: skies:: waters::";
     let again =
         format!("test --workspace --features sound --test all -- {pictures} --skip suiting_a_software_rasteriser");
     run(cargo(&again).env("UPLAND_GPU_PATH", "1"))
