@@ -413,3 +413,11 @@ fn a_parked_car_rides_a_ferry() {
     let aboard = trial.body().position() - trial.physics.body(ferry).unwrap().position();
     assert!((aboard - Vector3::y() * 0.5).norm() < 0.2, "{aboard}");
 }
+
+#[test]
+fn a_car_that_is_parked_at_the_edge_is_all_on_the_map() {
+    let mut trial = Trial::level(VehicleSettings::default());
+    trial.physics.place_vehicle(trial.car, Point3::new(0.02, 0.0, -50.0), 1.0).unwrap();
+    let place = trial.body().position();
+    assert!((1.5..4.0).contains(&place.x) && (1.5..4.0).contains(&place.z), "{place}");
+}

@@ -13,7 +13,7 @@ use crate::{Body, BodyId, CollisionGroups, Error, Physics, Shape, Vehicle, Vehic
 const HEADROOM: f64 = 1.0;
 
 impl Physics {
-    /// Adds a vehicle, parked on the ground at `[x, z]` or at the nearest point of the map, and facing `yaw` radians
+    /// Adds a vehicle, parked on the ground at `[x, z]` or at the nearest place where it is all on the map, and facing `yaw` radians
     /// left of north. Returns its chassis, which is a body like any other: it can be struck, joined and removed.
     ///
     /// # Errors
@@ -55,7 +55,12 @@ impl Physics {
 
     fn standing_frame(&self, vehicle: &Vehicle, position: DVec3, yaw: f64) -> Result<Frame, Error> {
         require_finite("a yaw", &[yaw])?;
-        let [x, z] = self.terrain().layout().clamp(position.x, position.z);
+        let [width, depth] = self.terrain().layout().extent();
+        let inside = |at: f64, side: f64| {
+            let margin = vehicle.chassis.wheel_reach.min(side / 2.0);
+            at.clamp(margin, side - margin)
+        };
+        let [x, z] = [inside(position.x, width), inside(position.z, depth)];
         let reach = vehicle.chassis.wheel_reach + HEADROOM;
         let site = self.sites.get(self.sites.key_at(Point3::new(x, 0.0, z), reach))?;
         let surface = |x: f64, z: f64| {
