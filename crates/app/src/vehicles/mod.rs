@@ -132,11 +132,11 @@ fn wheel_dust(radius: f64) -> ParticleSystem {
     let mut effect = Effect::dust();
     for layer in &mut effect.layers {
         layer.set_color([1.0; 3]);
-        layer.source = Source::Emitter { rate: 30.0, burst: 0.0 };
+        layer.source = Source::Emitter { rate: 14.0, burst: 0.0 };
         layer.speed = [1.5, 3.0];
         layer.spread = 0.8;
-        layer.lifetime = [0.45, 0.9];
-        layer.size = [0.5, 1.7];
+        layer.lifetime = [0.4, 0.75];
+        layer.size = [0.5, 1.55];
         layer.inherited_velocity = 0.85;
     }
     let mut dust = ParticleSystem::new(effect.scaled(radius as f32 * 3.0));
