@@ -15,7 +15,9 @@ float heap(vec3 point, Footprint footprint) {
 
 // The same, with billows.
 float thickness(vec3 point, Footprint footprint) {
-    float billows = noise_within(point.zx * 4.0 + point.y * vec2(0.26, 0.17), footprint * 4.0).b - 0.5;
+    // If they changed much from one step to the next, the steps would show as plates.
+    vec2 shift = vec2(0.26, 0.17) * min(u_steps / 20.0, 1.0);
+    float billows = noise_within(point.zx * 4.0 + point.y * shift, footprint * 4.0).b - 0.5;
     return heap(point, footprint) + billows * (0.17 + 0.16 * point.y);
 }
 
@@ -25,7 +27,9 @@ void main() {
     float climb = max(direction.y, 0.0) + 0.075;
     vec2 slant = direction.xz / climb;
     vec3 point = vec3(u_overhead.x + slant.x * u_cloud_height, 0.0, u_overhead.y + slant.y * u_cloud_height);
-    vec3 stride = vec3(slant.x * DEPTH, 1.0, slant.y * DEPTH) / u_steps;
+    // Near the horizon, a few steps would each cross a whole cloud. They climb faster there, and clouds look flatter.
+    vec2 run = slant * DEPTH * min(1.0, 0.42 * u_steps * climb);
+    vec3 stride = vec3(run.x, 1.0, run.y) / u_steps;
     float blur = u_cloud_height * u_cloud_pixel / climb * (0.5 + 0.3 / climb);
     Footprint footprint = footprint_of(vec2(blur, 0.0), vec2(0.0, blur));
     float opacity = 150.0 / (u_steps * (0.35 + climb));
