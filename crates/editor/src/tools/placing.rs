@@ -188,7 +188,7 @@ pub(crate) fn house([x, z]: [f64; 2], yaw: f64) -> Building {
     let [east, south] = [4.5 + 2.0 * length, 3.3 + 0.9 * depth];
     let turn = Transform { turn: yaw, ..Transform::about([x, z]) };
     let corners = [[-east, -south], [east, -south], [east, south], [-east, south]];
-    let mut house = Building::within(corners.map(|[east, south]| turn.point([x + east, z + south])));
+    let mut house = Building::within(corners.map(|[east, south]| turn.point([x + east, z + south]).map(rounded)));
     house.storeys = (storeys < 0.35).then_some(1);
     house
 }
