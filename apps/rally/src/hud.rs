@@ -6,7 +6,7 @@ use upland_app::{Mark, Panel};
 
 use crate::course::{Bend, START};
 use crate::race::{Phase, Race};
-use crate::view::{AGAIN, CAMERA, GO, PAUSE, RESET, Rally};
+use crate::view::{AGAIN, CAMERA, GO, RESET, Rally};
 
 /// A bend is called from this many metres before it, and as many as the car covers in so many seconds.
 const CALL_DISTANCE: f64 = 40.0;
@@ -38,12 +38,12 @@ fn times(race: &Race, panel: &mut Panel) {
 fn keys(stage: &Stage, panel: &mut Panel) {
     let label = |action| stage.bindings.label(action);
     panel.table(&[
-        (&format!("{}, arrows", stage.bindings.movement_label()), "Drive, steer, brake"),
+        (&stage.bindings.movement_label(), "Drive, steer, brake"),
         (&label(Action::JUMP), "Handbrake"),
         (&label(RESET), "Back to the road"),
         (&label(CAMERA), "Camera"),
         (&label(AGAIN), "Start again"),
-        (&label(PAUSE), "Pause"),
+        ("Escape", "Pause and settings"),
     ]);
 }
 
@@ -72,15 +72,7 @@ pub(crate) fn show(rally: &mut Rally, ui: &mut Interface, stage: &mut Stage) -> 
     let horizon = run.progress + CALL_DISTANCE + CALL_TIME * car.speed();
     let go = stage.bindings.label(GO);
     let starts = match &race.phase {
-        _ if stage.is_paused => ui.panel(Anchor::Middle, |panel| {
-            panel.heading("Paused");
-            keys(stage, panel);
-            panel.volume_controls(stage);
-            stage.is_paused = !panel.button("Go on");
-            let starts = panel.button("Start again");
-            panel.button("Quit").then(|| stage.quit());
-            starts
-        }),
+        _ if stage.is_paused => false,
         Phase::Title => ui.panel(Anchor::TopRight, |panel| {
             panel.heading("Upland Rally");
             panel.text(format!("{:.1} km, with {} bends", (course.finish() - START) / 1000.0, course.bends.len()));

@@ -13,10 +13,11 @@ use std::process::ExitCode;
 use clap::Parser;
 use upland_app::prelude::*;
 use upland_app::world::settings::MapSettings;
+use upland_app::{GameFolders, Menu, launch};
 
 use crate::course::Course;
 use crate::race::Race;
-use crate::view::{AGAIN, CAMERA, GO, PAUSE, RESET, Rally};
+use crate::view::{AGAIN, CAMERA, GO, RESET, Rally};
 
 /// Drive a stage of 2 km or more against the clock, and against the ghost of your best run.
 #[derive(Parser)]
@@ -45,29 +46,44 @@ struct Arguments {
 }
 
 fn main() -> ExitCode {
-    let Err(error) = play(Arguments::parse()) else { return ExitCode::SUCCESS };
-    _ = writeln!(std::io::stderr(), "error: {error}");
-    ExitCode::FAILURE
+    run(Arguments::parse()).unwrap_or_else(|error| {
+        _ = writeln!(std::io::stderr(), "error: {error}");
+        ExitCode::FAILURE
+    })
 }
 
-fn play(arguments: Arguments) -> Outcome {
+fn run(arguments: Arguments) -> Outcome<ExitCode> {
     let world = open(&arguments)?;
     let mut race = Race::new(Course::plan(&world, arguments.seed)?);
     if arguments.autopilot {
-        return autopilot::run(&world, &mut race, &mut BufWriter::new(std::io::stdout().lock()));
+        autopilot::run(&world, &mut race, &mut BufWriter::new(std::io::stdout().lock()))?;
+        return Ok(ExitCode::SUCCESS);
     }
-    let records = arguments.records.unwrap_or_else(|| dirs::data_dir().unwrap_or_default().join("upland-rally"));
-    race.keep_records(&world, &records)?;
+    Ok(launch("upland-rally", |folders| play(world, race, arguments.records, folders)))
+}
+
+fn play(world: World, mut race: Race, records: Option<PathBuf>, folders: &GameFolders) -> Outcome {
+    race.keep_records(&world, records.as_deref().map_or_else(|| folders.saves(), Ok)?)?;
     let mut rally = Rally::new(&world, race);
-    let app = App::new(world).title("Upland Rally").bind_letter(Button::R, RESET).bind_letter(Button::C, CAMERA);
+    let menu = Menu::new(folders).command(AGAIN, "Start again").controls([
+        (Action::FORWARD, "Accelerate"),
+        (Action::BACK, "Brake, reverse"),
+        (Action::LEFT, "Steer left"),
+        (Action::RIGHT, "Steer right"),
+        (Action::JUMP, "Handbrake"),
+        (RESET, "Back to the road"),
+        (CAMERA, "Camera"),
+        (GO, "Start"),
+        (AGAIN, "Start again"),
+    ]);
+    let app =
+        App::new(world).title("Upland Rally").menu(menu).bind_letter(Button::R, RESET).bind_letter(Button::C, CAMERA);
     let buttons = [
         (Button::Enter, GO),
         (Button::Backspace, AGAIN),
-        (Button::Escape, PAUSE),
         (Button::PadRightTrigger, Action::FORWARD),
         (Button::PadLeftTrigger, Action::BACK),
         (Button::PadStart, GO),
-        (Button::PadSelect, PAUSE),
         (Button::PadNorth, RESET),
     ];
     buttons.into_iter().fold(app, |app, (button, action)| app.bind(button, action)).run(&mut rally)

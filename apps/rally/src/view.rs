@@ -13,7 +13,6 @@ pub(crate) const GO: Action = Action::new("go");
 pub(crate) const RESET: Action = Action::new("reset");
 pub(crate) const AGAIN: Action = Action::new("again");
 pub(crate) const CAMERA: Action = Action::new("camera");
-pub(crate) const PAUSE: Action = Action::new("pause");
 
 const CHASE: CameraMode = CameraMode::ThirdPerson { distance: 4.8 };
 
@@ -33,7 +32,6 @@ impl Rally {
     }
 
     pub(crate) fn count_down(&mut self, stage: &mut Stage) -> Outcome {
-        stage.is_paused = false;
         self.race.count_down(&mut stage.sim)?;
         self.look_ahead(stage);
         Ok(())
@@ -120,7 +118,6 @@ impl Game for Rally {
     fn frame(&mut self, stage: &mut Stage) -> Outcome {
         let input = stage.input().clone();
         let is_waiting = matches!(self.race.phase, Phase::Title | Phase::Finished(_));
-        stage.is_paused ^= input.was_pressed(PAUSE) || stage.is_paused && input.was_pressed(GO);
         if input.was_pressed(AGAIN) || is_waiting && input.was_pressed(GO) {
             self.count_down(stage)?;
         }

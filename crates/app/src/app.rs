@@ -3,12 +3,13 @@
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
+use upland_mesh::Image;
 use upland_sim::{Action, Logic, Outcome};
 use upland_world::World;
 
 use crate::loader::Loader;
 use crate::runner::Runner;
-use crate::{Bindings, Button, Error, Interface, Stage, window};
+use crate::{Bindings, Button, Error, Interface, Menu, Stage, window};
 
 /// What a game shows. Its rules are its [`Logic`].
 pub trait Game: Logic {
@@ -54,6 +55,8 @@ pub struct App {
     pub(crate) size: [u32; 2],
     pub(crate) bindings: Bindings,
     pub(crate) quit: Arc<AtomicBool>,
+    pub(crate) icon: Option<Image>,
+    pub(crate) menu: Option<Menu>,
 }
 
 impl App {
@@ -72,6 +75,8 @@ impl App {
             size: [1280, 720],
             bindings: Bindings::default(),
             quit: Arc::default(),
+            icon: None,
+            menu: None,
         }
     }
 
@@ -83,6 +88,16 @@ impl App {
     /// With this on its window.
     pub fn title(self, title: impl Into<String>) -> Self {
         Self { title: title.into(), ..self }
+    }
+
+    /// With this picture on its window and in the task bar. Wayland and macOS do not show it.
+    pub fn icon(self, icon: Image) -> Self {
+        Self { icon: Some(icon), ..self }
+    }
+
+    /// With a pause menu, and the player's settings from it. Esc then belongs to the menu.
+    pub fn menu(self, menu: Menu) -> Self {
+        Self { menu: Some(menu), ..self }
     }
 
     /// With a window of `[width, height]`, in the desktop's points, from 1 to 8192.

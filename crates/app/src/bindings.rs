@@ -75,11 +75,17 @@ impl Bindings {
     /// What the player's key for an action is marked with: `Z` for [`Action::FORWARD`] on AZERTY.
     /// Of several buttons, one that types comes first. It is empty if there is none.
     pub fn label(&self, action: Action) -> String {
-        let Some(button) =
-            self.buttons(action).min_by_key(|&button| (self.layout.character(button).is_none(), button as u32))
-        else {
-            return String::new();
-        };
+        self.sorted_buttons(action).first().map_or(String::new(), |&button| self.button_label(button))
+    }
+
+    /// The buttons that do an action, with those that type first.
+    pub(crate) fn sorted_buttons(&self, action: Action) -> Vec<Button> {
+        let mut buttons: Vec<Button> = self.buttons(action).collect();
+        buttons.sort_by_key(|&button| (self.layout.character(button).is_none(), button as u32));
+        buttons
+    }
+
+    pub(crate) fn button_label(&self, button: Button) -> String {
         match self.layout.character(button) {
             // Its capital is SS.
             Some('ß') => "ß".into(),
@@ -91,6 +97,12 @@ impl Bindings {
     /// The [labels](Self::label) of forward, left, back and right, such as `W A S D`.
     pub fn movement_label(&self) -> String {
         [Action::FORWARD, Action::LEFT, Action::BACK, Action::RIGHT].map(|action| self.label(action)).join(" ")
+    }
+
+    /// Has just these buttons do an action, by their places. A letter's shortcut that was on one moves to a free key.
+    pub(crate) fn assign(&mut self, action: Action, buttons: &[Button]) {
+        self.unbind(action);
+        self.by_place.extend(buttons.iter().map(|&button| (button, action)));
     }
 
     pub(crate) fn set_layout(&mut self, layout: &KeyboardLayout) {
@@ -109,7 +121,7 @@ impl Bindings {
         shortcut.map_or(key, |(_, button)| button)
     }
 
-    fn action(&self, button: Button) -> Option<Action> {
+    pub(crate) fn action(&self, button: Button) -> Option<Action> {
         self.by_place.get(&button).copied().or_else(|| self.actions().get(&button).copied())
     }
 

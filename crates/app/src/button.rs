@@ -1,5 +1,6 @@
 //! Keys, mouse buttons and gamepad controls.
 
+use winit::event::MouseButton;
 use winit::keyboard::KeyCode;
 
 macro_rules! buttons {
@@ -7,7 +8,7 @@ macro_rules! buttons {
         /// Something to press. Keys are named for their place on a US keyboard, whatever the layout;
         /// [`Bindings::bind_letter`](crate::Bindings::bind_letter) goes by the letter instead.
         /// Sticks count as four buttons each, held in part.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
         #[non_exhaustive]
         #[allow(missing_docs, reason = "the names say it all")]
         pub enum Button {
@@ -33,6 +34,21 @@ macro_rules! buttons {
             }
         }
     };
+}
+
+impl Button {
+    pub(crate) fn is_on_gamepad(self) -> bool {
+        (Self::PadSouth as u32..=Self::RightStickRight as u32).contains(&(self as u32))
+    }
+
+    pub(crate) fn from_mouse(button: MouseButton) -> Option<Self> {
+        match button {
+            MouseButton::Left => Some(Self::MouseLeft),
+            MouseButton::Right => Some(Self::MouseRight),
+            MouseButton::Middle => Some(Self::MouseMiddle),
+            _ => None,
+        }
+    }
 }
 
 buttons! {

@@ -1,6 +1,8 @@
 //! What can go wrong.
 
-/// A world that cannot be shown.
+use std::path::PathBuf;
+
+/// A world that cannot be shown, or a game that cannot start.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message documents its variant")]
@@ -11,6 +13,14 @@ pub enum Error {
     Pose,
     #[error("the model is no vehicle: it needs a body, round nodes with `wheel` in their names, and a scale over 0")]
     NotAVehicle,
+    #[error("{0:?} cannot name a game's folders: use up to 100 letters, digits, spaces and hyphens")]
+    GameName(String),
+    #[error("there is no home folder to keep settings and saved games in")]
+    NoHome,
+    #[error("the folder {} cannot be made: {source}", path.display())]
+    Folder { path: PathBuf, source: std::io::Error },
+    #[error("{} is missing: unpack the whole archive before starting the game", .0.display())]
+    NoWorld(PathBuf),
     #[error(transparent)]
     Render(#[from] upland_render::Error),
     #[error(transparent)]

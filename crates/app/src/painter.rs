@@ -107,8 +107,13 @@ impl Painter {
         outcome
     }
 
-    pub(crate) fn draw(&self, renderer: &mut Renderer) -> Result<(), upland_render::Error> {
-        self.overlays.iter().try_for_each(|overlay| renderer.draw_overlay(overlay))
+    /// Shows the renderer's picture, under the interface, in a window of so many pixels.
+    pub(crate) fn present(&self, renderer: &mut Renderer, window: [u32; 2]) -> Result<(), upland_render::Error> {
+        if renderer.size() != window {
+            return renderer.present_under(&self.overlays);
+        }
+        self.overlays.iter().try_for_each(|overlay| renderer.draw_overlay(overlay))?;
+        renderer.present()
     }
 
     fn update_image(&mut self, id: TextureId, delta: &ImageDelta) {

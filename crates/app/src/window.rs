@@ -23,12 +23,18 @@ use winit::window::{Window, WindowAttributes, WindowId};
 
 use crate::Error;
 
+/// Whether frames should wait for the display. The renderer owns the context, so that is told through this.
+pub(crate) type VerticalSync = Rc<Cell<bool>>;
+
 /// Fields drop in order, so the window outlives what draws to it.
 struct WindowContext {
     surface: Surface<WindowSurface>,
     context: PossiblyCurrentContext,
     window: Rc<Window>,
     size: Cell<[u32; 2]>,
+    vertical_sync: VerticalSync,
+    /// What the driver was last told.
+    is_synced: Cell<Option<bool>>,
     /// A hidden window keeps its own connection to the display.
     _connection: Rc<Cell<Option<EventLoop<()>>>>,
 }
@@ -58,7 +64,16 @@ unsafe impl GlContext for WindowContext {
     }
 
     fn swap_buffers(&self) -> bool {
-        self.window.pre_present_notify();
+        let is_wanted = self.vertical_sync.get();
+        if self.is_synced.replace(Some(is_wanted)) != Some(is_wanted) {
+            let interval = if is_wanted { SwapInterval::Wait(NonZeroU32::MIN) } else { SwapInterval::DontWait };
+            // A driver may insist on its own choice, which changes only the frame rate.
+            _ = self.surface.set_swap_interval(&self.context, interval);
+        }
+        // On Wayland this holds the next frame back for the display.
+        if is_wanted {
+            self.window.pre_present_notify();
+        }
         self.surface.swap_buffers(&self.context).is_ok()
     }
 }
@@ -78,13 +93,18 @@ pub(crate) fn event_loop() -> Result<EventLoop<()>, Error> {
     })
 }
 
-pub(crate) fn open(events: &ActiveEventLoop, attributes: WindowAttributes) -> Result<(Rc<Window>, Renderer), Error> {
-    open_with(events, attributes, Rc::default())
+pub(crate) fn open(
+    events: &ActiveEventLoop,
+    attributes: WindowAttributes,
+    vertical_sync: VerticalSync,
+) -> Result<(Rc<Window>, Renderer), Error> {
+    open_with(events, attributes, vertical_sync, Rc::default())
 }
 
 fn open_with(
     events: &ActiveEventLoop,
     attributes: WindowAttributes,
+    vertical_sync: VerticalSync,
     connection: Rc<Cell<Option<EventLoop<()>>>>,
 ) -> Result<(Rc<Window>, Renderer), Error> {
     let (window, config) = configured(events, attributes)?;
@@ -100,10 +120,11 @@ fn open_with(
     // SAFETY: as above.
     let surface = unsafe { display.create_window_surface(&config, &wanted) }.map_err(no_gl)?;
     let context = context.make_current(&surface).map_err(no_gl)?;
-    // Without vsync it only runs faster than it need.
-    _ = surface.set_swap_interval(&context, SwapInterval::Wait(NonZeroU32::MIN));
     let (size, window) = (Cell::new(window.inner_size().into()), Rc::new(window));
-    Ok((Rc::clone(&window), Renderer::new(WindowContext { surface, context, window, size, _connection: connection })?))
+    let shared = Rc::clone(&window);
+    let is_synced = Cell::new(None);
+    let context = WindowContext { surface, context, window, size, vertical_sync, is_synced, _connection: connection };
+    Ok((shared, Renderer::new(context)?))
 }
 
 fn no_gl(error: glutin::error::Error) -> Error {
@@ -154,7 +175,7 @@ pub(crate) fn hidden() -> Result<Renderer, Error> {
     impl ApplicationHandler for Opener {
         fn resumed(&mut self, events: &ActiveEventLoop) {
             self.1 = Some(
-                open_with(events, Window::default_attributes().with_visible(false), Rc::clone(&self.0))
+                open_with(events, Window::default_attributes().with_visible(false), Rc::default(), Rc::clone(&self.0))
                     .map(|(_, renderer)| renderer),
             );
             events.exit();

@@ -146,11 +146,21 @@ impl Renderer {
 
     /// Shows the picture in the context's window.
     pub fn present(&mut self) -> Result<(), Error> {
+        self.present_under(&[])
+    }
+
+    /// Stretches the picture over the context's window, and shows it with overlays that are in the window's own
+    /// pixels. So an interface stays sharp over a small picture.
+    pub fn present_under(&mut self, overlays: &[Overlay]) -> Result<(), Error> {
         self.gpu.rasteriser.before_wait(&self.gpu.gl);
         let picture = self.target.resolved(&self.gpu.gl)?;
-        let window = glium::Frame::new(Rc::clone(&self.gpu.gl), self.gpu.gl.get_framebuffer_dimensions());
-        picture.fill(&window, MagnifySamplerFilter::Nearest);
-        window.finish().or_driver()
+        let size = self.gpu.gl.get_framebuffer_dimensions();
+        let mut window = glium::Frame::new(Rc::clone(&self.gpu.gl), size);
+        let is_stretched = picture.get_dimensions() != size;
+        picture.fill(&window, if is_stretched { MagnifySamplerFilter::Linear } else { MagnifySamplerFilter::Nearest });
+        let drawn = overlays.iter().try_for_each(|overlay| overlay.draw(&self.gpu, &mut window));
+        // glium panics if a frame is dropped unfinished.
+        window.finish().or_driver().and(drawn)
     }
 
     /// Waits until the device has drawn everything.
