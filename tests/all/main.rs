@@ -17,6 +17,8 @@ mod editor;
 #[cfg(target_os = "linux")]
 mod effects;
 #[cfg(target_os = "linux")]
+mod installed;
+#[cfg(target_os = "linux")]
 mod instancing;
 mod layering;
 #[cfg(target_os = "linux")]
@@ -27,6 +29,7 @@ mod lighting;
 mod looks;
 #[cfg(target_os = "linux")]
 mod materials;
+mod new_game;
 #[cfg(target_os = "linux")]
 mod one_surface;
 #[cfg(target_os = "linux")]

@@ -1,5 +1,6 @@
 //! The commands, and what each takes.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
@@ -45,7 +46,7 @@ pub(crate) enum Command {
     Pack(Pack),
     /// Write the terrain as a mesh or a heightmap
     Export(Export),
-    /// Generate a world folder to start from
+    /// Generate a world folder to start from, or a whole game
     New(New),
 }
 
@@ -66,7 +67,7 @@ pub(crate) struct Walk {
 
 #[derive(Args)]
 #[command(mut_arg("world", |world| world.help(
-    "A world.toml or its folder, a heightmap or a folder of tiles [default: offer a new world]"
+    "A world.toml or its folder, a game's folder, a heightmap or a folder of tiles [default: this folder's game, or offer a new world]"
 )))]
 pub(crate) struct Edit {
     /// The window's size
@@ -190,6 +191,12 @@ pub(crate) struct New {
     /// The folder to make
     #[arg(value_name = "DIR")]
     pub(crate) folder: PathBuf,
+    /// Make a Cargo project: a small game in the valley, with a menu, a saved game and a test
+    #[arg(long, conflicts_with = "template")]
+    pub(crate) game: bool,
+    /// Where the game gets Upland from [default: the source that this program was built from]
+    #[arg(long, value_name = "PATH|GIT-URL", requires = "game")]
+    pub(crate) engine: Option<OsString>,
     /// What to make
     #[arg(long, value_enum, ignore_case = true, default_value_t = Template::Island)]
     pub(crate) template: Template,

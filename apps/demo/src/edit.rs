@@ -1,5 +1,6 @@
 //! `upland edit`.
 
+use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -7,6 +8,7 @@ use upland_app::prelude::*;
 use upland_editor::{Document, Drafts, Editor, Preset};
 
 use crate::arguments::Edit;
+use crate::game;
 use crate::options::warn;
 
 /// What is behind the offer of a new world.
@@ -21,6 +23,7 @@ struct Opened {
 pub(crate) fn run(edit: &Edit) -> Outcome {
     let overrides = edit.world.overrides();
     let path = edit.world.path.clone();
+    let path = game::world_of(path.as_deref().unwrap_or(Path::new("."))).or(path);
     let opened = Arc::new(Mutex::new(None));
     let handed_over = Arc::clone(&opened);
     let open = move || -> Result<Editor, upland_editor::Error> {

@@ -5,6 +5,7 @@ mod bench;
 mod edit;
 mod export;
 mod files;
+mod game;
 mod herd;
 mod info;
 mod options;
@@ -34,6 +35,7 @@ pub fn run() -> ExitCode {
         Some(Command::Bench(bench)) => bench::run(&bench, launched),
         Some(Command::Pack(pack)) => files::pack(&pack),
         Some(Command::Export(export)) => files::export(&export),
+        Some(Command::New(new)) if new.game => game::new::create(&new),
         Some(Command::New(new)) => files::create(&new),
     };
     match outcome {
