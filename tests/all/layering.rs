@@ -51,7 +51,7 @@ fn each_crate_keeps_to_its_job() {
             ],
             &[&GL, &WINDOW, &PHYSICS, &FILES],
         ),
-        (&["upland-formats", "upland-maps", "upland-world", "upland-look"], &[&GL, &WINDOW, &PHYSICS]),
+        (&["upland-formats", "upland-maps", "upland-world", "upland-look", "upland-ship"], &[&GL, &WINDOW, &PHYSICS]),
         (&["upland-formats"], &[&["upland-mesh"]]),
         (&["upland-physics"], &[&GL, &WINDOW, &FILES]),
         (&["upland-sim"], &[&GL, &WINDOW, &["kira"]]),
@@ -70,7 +70,7 @@ fn each_crate_keeps_to_its_job() {
     );
     for game in ["upland-demo", "upland-orienteering", "upland-rally"] {
         let mut known = known(packages, game, false);
-        known.retain(|name| name.starts_with("upland") && name != "upland-editor");
+        known.retain(|name| name.starts_with("upland") && !["upland-editor", "upland-ship"].contains(&name.as_str()));
         assert!(known.iter().eq(["upland-app"]));
     }
 }

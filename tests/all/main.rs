@@ -39,6 +39,7 @@ mod pictures;
 mod playing;
 #[cfg(target_os = "linux")]
 mod props;
+mod shipping;
 #[cfg(target_os = "linux")]
 mod sound;
 mod stored;

@@ -48,6 +48,8 @@ pub(crate) enum Command {
     Export(Export),
     /// Generate a world folder to start from, or a whole game
     New(New),
+    /// Build a game, and write a zip of all that a player needs
+    Ship(Ship),
 }
 
 #[derive(Args)]
@@ -206,6 +208,22 @@ pub(crate) struct New {
     /// Along each side. An island's are 4 m apart, and the valley is 2 km across
     #[arg(long, value_name = "SAMPLES", default_value_t = 1025, allow_hyphen_values = true, value_parser = clap::value_parser!(u32).range(33..=8193))]
     pub(crate) size: u32,
+}
+
+#[derive(Args)]
+pub(crate) struct Ship {
+    /// The game's Cargo project
+    #[arg(value_name = "DIR", default_value = ".")]
+    pub(crate) folder: PathBuf,
+    /// The system to build for, such as x86_64-pc-windows-gnu [default: this one]
+    #[arg(long, value_name = "TRIPLE")]
+    pub(crate) target: Option<String>,
+    /// Cargo's profile. `dev` is quicker to try, but slower to play
+    #[arg(long, value_name = "NAME", default_value = "release")]
+    pub(crate) profile: String,
+    /// The zip to write [default: in the project's target/ship]
+    #[arg(short, long, value_name = "FILE.zip")]
+    pub(crate) output: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -59,13 +59,16 @@ pub(crate) fn shot(shot: &Shot) -> Outcome {
 }
 
 pub(crate) fn pack(pack: &Pack) -> Outcome {
-    let world = pack.world.open()?;
+    write_pack(&pack.world.open()?, &pack.output)?;
+    say(format_args!("Wrote {}", pack.output.display()));
+    Ok(())
+}
+
+pub(crate) fn write_pack(world: &World, output: &Path) -> Outcome {
     for path in world.inputs_outside_folder() {
         say(format_args!("warning: the pack takes in {}, which is outside the world's folder", path.display()));
     }
-    Progress::during("Packing", |progress| world.pack(&pack.output, &mut |share| progress.set(share)))?;
-    say(format_args!("Wrote {}", pack.output.display()));
-    Ok(())
+    Ok(Progress::during("Packing", |progress| world.pack(output, &mut |share| progress.set(share)))?)
 }
 
 pub(crate) fn export(export: &Export) -> Outcome {

@@ -37,6 +37,7 @@ pub fn run() -> ExitCode {
         Some(Command::Export(export)) => files::export(&export),
         Some(Command::New(new)) if new.game => game::new::create(&new),
         Some(Command::New(new)) => files::create(&new),
+        Some(Command::Ship(ship)) => game::ship::run(&ship),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

@@ -1,7 +1,9 @@
-//! A game's Cargo project: `new` makes one from the files in `starter`, and `engine` says where its Upland comes from.
+//! A game's Cargo project: `new` makes one from the files in `starter`, `engine` says where its Upland comes from,
+//! and `ship` turns it into a zip.
 
 mod engine;
 pub(crate) mod new;
+pub(crate) mod ship;
 
 use std::path::{Path, PathBuf};
 

@@ -16,11 +16,12 @@ use crate::progress::Progress;
 use crate::say;
 
 /// The files that are copied as they are. The workspace's tests build and play them.
-const FILES: [(&str, &[u8]); 5] = [
+const FILES: [(&str, &[u8]); 6] = [
     ("src/main.rs", include_bytes!("../../starter/src/main.rs")),
     ("src/rules.rs", include_bytes!("../../starter/src/rules.rs")),
     ("src/view.rs", include_bytes!("../../starter/src/view.rs")),
     (ICON, include_bytes!("../../starter/icon.png")),
+    (".cargo/config.toml", include_bytes!("../../starter/config.toml")),
     (".gitignore", b"/target\n"),
 ];
 
@@ -44,7 +45,7 @@ pub(crate) fn create(new: &New) -> Outcome {
     let has_sound = can_build_sound();
     Progress::during("Generating", |_| fill(new, &engine, has_sound)).map_err(|error| {
         // Half a project would only block the next try. None of these was there before.
-        ["src", WORLD_FOLDER].iter().for_each(|name| _ = fs::remove_dir_all(folder.join(name)));
+        [".cargo", "src", WORLD_FOLDER].iter().for_each(|name| _ = fs::remove_dir_all(folder.join(name)));
         [ICON, ".gitignore", "Cargo.lock", MANIFEST].iter().for_each(|name| _ = fs::remove_file(folder.join(name)));
         if !existed {
             _ = fs::remove_dir(folder);
@@ -69,7 +70,7 @@ fn fill(new: &New, engine: &Engine, has_sound: bool) -> Outcome {
     create_folder_from(&world, Template::Valley, new.seed as u32, new.size)?;
     let mut settings = fs::File::options().append(true).open(world.join("world.toml"))?;
     settings.write_all(include_bytes!("../../starter/beacons.toml"))?;
-    fs::create_dir(folder.join("src"))?;
+    [".cargo", "src"].iter().try_for_each(|name| fs::create_dir(folder.join(name)))?;
     FILES.iter().try_for_each(|(name, bytes)| fs::write(folder.join(name), bytes))?;
     engine.lock_file().map_or(Ok(()), |bytes| fs::write(folder.join("Cargo.lock"), bytes))?;
     Ok(fs::write(folder.join(MANIFEST), manifest)?)

@@ -1,0 +1,23 @@
+//! Turns a Cargo project into a zip that someone else can run.
+//!
+//! ```no_run
+//! use upland_ship::{Archive, Options, Project};
+//!
+//! let project = Project::open("my-game", Options::default())?;
+//! let mut archive = Archive::new(project.archive_name());
+//! archive.add_program(project.build()?);
+//! archive.add_text("THIRD-PARTY.txt", project.third_party_licences()?);
+//! archive.write("my-game.zip")?;
+//! # Ok::<(), upland_ship::Error>(())
+//! ```
+
+mod archive;
+mod error;
+mod icon;
+mod licences;
+mod metadata;
+mod project;
+
+pub use archive::Archive;
+pub use error::Error;
+pub use project::{Options, Project};
