@@ -2,6 +2,7 @@
 
 pub mod commands;
 pub mod system;
+pub mod windows;
 
 use std::path::Path;
 use std::process::ExitCode;

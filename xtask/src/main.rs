@@ -1,5 +1,7 @@
 //! Runs, tests, benchmarks and packages Upland.
 
+mod under_wine;
+
 use std::ffi::OsString;
 use std::process::ExitCode;
 
@@ -30,6 +32,15 @@ enum Task {
     },
     /// Makes an archive of the program, its assets and licences, under `target/dist`.
     Dist(Forwarded),
+    /// Builds the programs for Windows, and tries them under Wine.
+    Windows {
+        /// Cargo's profile.
+        #[arg(long, default_value = "release")]
+        profile: String,
+        /// A command to run instead, for which `cargo --target x86_64-pc-windows-gnu` and `wine` are set up.
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        command: Vec<OsString>,
+    },
     /// Measures every figure in docs/performance.md, beside its peer.
     Bench(Forwarded),
     /// Renders the fixed views of the built-in world to `target/gallery`.
@@ -56,6 +67,7 @@ fn main() -> ExitCode {
         Task::Assets(rest) => workshop("assets", &rest),
         Task::Pack { arguments } => pack(arguments),
         Task::Dist(rest) => workshop("dist", &rest),
+        Task::Windows { profile, command } => under_wine::run_or_check(&command, &profile),
         Task::Bench(rest) => workshop("bench", &rest),
         Task::Gallery(rest) => workshop("gallery", &rest),
         Task::Semver { revision } => semver(&revision),
@@ -74,7 +86,8 @@ fn walk(arguments: &[OsString]) -> Result<()> {
         || ["DISPLAY", "WAYLAND_DISPLAY"]
             .iter()
             .any(|name| std::env::var_os(name).is_some_and(|value| !value.is_empty()));
-    let commands = ["info", "probe", "shot", "replay", "bench", "pack", "export", "new", "help", "--help", "-h"];
+    let commands =
+        ["info", "probe", "shot", "replay", "bench", "pack", "export", "new", "ship", "help", "--help", "-h"];
     if has_display || arguments.first().is_some_and(|first| commands.iter().any(|command| first == command)) {
         return run(upland()?.args(arguments));
     }

@@ -33,6 +33,10 @@ pub const TESTING: Need =
 pub const GAMEPADS: Need = Need("libudev and pkg-config", &["libudev-dev", "pkg-config"]);
 /// For the `sound` feature.
 pub const SOUND: Need = Need("ALSA's headers and pkg-config", &["libasound2-dev", "pkg-config"]);
+/// For building Windows programs.
+pub const MINGW: Need = Need("MinGW's compiler", &["gcc-mingw-w64-x86-64-win32"]);
+/// For running them.
+pub const WINE: Need = Need("Wine", &["wine", "wine64"]);
 /// For the programs that benchmarks compare with.
 pub const PEERS: Need = Need(
     "a C++ compiler, Irrlicht, GDAL and Python",

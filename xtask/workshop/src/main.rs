@@ -21,7 +21,14 @@ enum Task {
         folder: PathBuf,
     },
     /// Makes an archive of the program, its assets and licences, under `target/dist`.
-    Dist,
+    Dist {
+        /// Builds it for Windows, with MinGW.
+        #[arg(long)]
+        windows: bool,
+        /// Cargo's profile.
+        #[arg(long, default_value = "release")]
+        profile: String,
+    },
     /// Measures every figure in docs/performance.md, beside its peer.
     Bench {
         /// Which to run; all if none is named.
@@ -37,7 +44,7 @@ enum Task {
 fn main() -> ExitCode {
     xtask::report(match Task::parse() {
         Task::Assets { folder } => art::make(&folder),
-        Task::Dist => dist::make(),
+        Task::Dist { windows, profile } => dist::make(windows, profile),
         Task::Bench { suites } => bench::run(&suites),
         Task::Gallery { worlds } => gallery::render(&worlds),
     })
