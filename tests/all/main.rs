@@ -17,6 +17,8 @@ mod editor;
 #[cfg(target_os = "linux")]
 mod effects;
 #[cfg(target_os = "linux")]
+mod installed;
+#[cfg(target_os = "linux")]
 mod instancing;
 #[cfg(target_os = "linux")]
 mod land;
@@ -29,6 +31,7 @@ mod lighting;
 mod looks;
 #[cfg(target_os = "linux")]
 mod materials;
+mod new_game;
 #[cfg(target_os = "linux")]
 mod one_surface;
 #[cfg(target_os = "linux")]
@@ -38,6 +41,7 @@ mod pictures;
 mod playing;
 #[cfg(target_os = "linux")]
 mod props;
+mod shipping;
 #[cfg(target_os = "linux")]
 mod skies;
 #[cfg(target_os = "linux")]

@@ -1,5 +1,6 @@
 //! The commands, and what each takes.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
@@ -45,8 +46,10 @@ pub(crate) enum Command {
     Pack(Pack),
     /// Write the terrain as a mesh or a heightmap
     Export(Export),
-    /// Generate a world folder to start from
+    /// Generate a world folder to start from, or a whole game
     New(New),
+    /// Build a game, and write a zip of all that a player needs
+    Ship(Ship),
 }
 
 #[derive(Args)]
@@ -66,7 +69,7 @@ pub(crate) struct Walk {
 
 #[derive(Args)]
 #[command(mut_arg("world", |world| world.help(
-    "A world.toml or its folder, a heightmap or a folder of tiles [default: offer a new world]"
+    "A world.toml or its folder, a game's folder, a heightmap or a folder of tiles [default: this folder's game, or offer a new world]"
 )))]
 pub(crate) struct Edit {
     /// The window's size
@@ -190,6 +193,12 @@ pub(crate) struct New {
     /// The folder to make
     #[arg(value_name = "DIR")]
     pub(crate) folder: PathBuf,
+    /// Make a Cargo project: a small game in the valley, with a menu, a saved game and a test
+    #[arg(long, conflicts_with = "template")]
+    pub(crate) game: bool,
+    /// Where the game gets Upland from [default: the source that this program was built from]
+    #[arg(long, value_name = "PATH|GIT-URL", requires = "game")]
+    pub(crate) engine: Option<OsString>,
     /// What to make
     #[arg(long, value_enum, ignore_case = true, default_value_t = Template::Island)]
     pub(crate) template: Template,
@@ -199,6 +208,22 @@ pub(crate) struct New {
     /// Along each side. An island's are 4 m apart, and the valley is 2 km across
     #[arg(long, value_name = "SAMPLES", default_value_t = 1025, allow_hyphen_values = true, value_parser = clap::value_parser!(u32).range(33..=8193))]
     pub(crate) size: u32,
+}
+
+#[derive(Args)]
+pub(crate) struct Ship {
+    /// The game's Cargo project
+    #[arg(value_name = "DIR", default_value = ".")]
+    pub(crate) folder: PathBuf,
+    /// The system to build for, such as x86_64-pc-windows-gnu [default: this one]
+    #[arg(long, value_name = "TRIPLE")]
+    pub(crate) target: Option<String>,
+    /// Cargo's profile. `dev` is quicker to try, but slower to play
+    #[arg(long, value_name = "NAME", default_value = "release")]
+    pub(crate) profile: String,
+    /// The zip to write [default: in the project's target/ship]
+    #[arg(short, long, value_name = "FILE.zip")]
+    pub(crate) output: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -5,6 +5,7 @@ mod bench;
 mod edit;
 mod export;
 mod files;
+mod game;
 mod herd;
 mod info;
 mod options;
@@ -34,7 +35,9 @@ pub fn run() -> ExitCode {
         Some(Command::Bench(bench)) => bench::run(&bench, launched),
         Some(Command::Pack(pack)) => files::pack(&pack),
         Some(Command::Export(export)) => files::export(&export),
+        Some(Command::New(new)) if new.game => game::new::create(&new),
         Some(Command::New(new)) => files::create(&new),
+        Some(Command::Ship(ship)) => game::ship::run(&ship),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
