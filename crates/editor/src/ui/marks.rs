@@ -38,6 +38,7 @@ pub(super) fn draw(editor: &mut Editor, context: &Context) {
         editor.panels.relief.draw(&painter, &view, &editor.bench.document);
     }
     let canvas = Canvas { painter, view, world: &world, drape: Drape::new(world.terrain(), view.pose.position) };
+    canvas.map_edge(Area::around(editor.rig.pivot.x, editor.rig.pivot.z, 1.5 * editor.rig.distance));
     let tool = editor.bench.tool();
     if !tool.is_brush() {
         canvas.unseen_things(Area::around(editor.rig.pivot.x, editor.rig.pivot.z, 3.0 * editor.rig.distance));
@@ -108,6 +109,20 @@ impl Canvas<'_> {
                 .map(move |step| [0, 1].map(|axis| from[axis] + (to[axis] - from[axis]) * f64::from(step) / count))
         });
         self.line(points.first().copied().into_iter().chain(pieces).map(|point| self.project(point)), stroke);
+    }
+
+    /// The land seems to go on past it.
+    fn map_edge(&self, near: Area) {
+        let layout = self.world.terrain().layout();
+        let extent = layout.extent();
+        let corners = [near.min, near.max].map(|[x, z]| layout.clamp(x, z));
+        for (axis, edge) in [(0, 0.0), (0, extent[0]), (1, 0.0), (1, extent[1])] {
+            if (near.min[axis]..near.max[axis]).contains(&edge) {
+                let mut ends = corners;
+                ends.iter_mut().for_each(|end| end[axis] = edge);
+                self.outline(&ends, false, Stroke::new(1.5, theme::FAILURE));
+            }
+        }
     }
 
     fn ring(&self, [x, z]: [f64; 2], radius: f64, stroke: Stroke) {
