@@ -1,4 +1,10 @@
 //! Upland's built-in world and art, as bytes inside the program. `cargo xtask assets` makes them all.
+//!
+//! ```
+//! let names: Vec<&str> = upland_assets::WORLD.iter().map(|(name, _)| *name).collect();
+//! assert!(names.contains(&"world.toml"));
+//! assert!(upland_assets::OAK.starts_with(b"glTF"));
+//! ```
 
 pub mod sounds;
 

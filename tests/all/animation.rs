@@ -234,7 +234,7 @@ fn a_walker_shown_as_a_character_steps_as_it_goes_and_leaves_with_its_node() -> 
 
 #[test]
 fn the_third_person_camera_keeps_out_of_ground_trunks_walls_and_ceilings() -> Outcome {
-    let world = grey_world(|x, _| 0.3 * x as f32, "[[foliage]]\nmodel = 'builtin:spruce'\ndensity = 400")?;
+    let world = grey_world(|x, _| 0.3 * x, "[[foliage]]\nmodel = 'builtin:spruce'\ndensity = 400")?;
     let start = world.start()?;
     let mut house = Building::default();
     house.outline = [[1.5, -5.0], [9.0, -5.0], [9.0, 5.0], [1.5, 5.0]].map(|[x, z]| [start.x + x, start.z + z]).into();

@@ -285,11 +285,8 @@ impl<G: Game> ApplicationHandler for Runner<'_, G> {
         #[cfg(windows)]
         let attributes =
             winit::platform::windows::WindowAttributesExtWindows::with_taskbar_icon(attributes, icon.clone());
-        let attributes = attributes.with_title(&self.app.title).with_window_icon(icon).with_inner_size(LogicalSize::<
-            u32,
-        >::from(
-            self.app.size
-        ));
+        let size = LogicalSize::<u32>::from(self.app.size);
+        let attributes = attributes.with_title(&self.app.title).with_window_icon(icon).with_inner_size(size);
         let opened = window::open(events, attributes, self.display.vertical_sync()).map(|(window, renderer)| {
             (self.phase, self.screen) =
                 (Phase::Loading(Box::new(renderer)), Some((Rc::clone(&window), Painter::new(&window))));

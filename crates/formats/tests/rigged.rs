@@ -224,7 +224,8 @@ fn a_file_of_clips_alone_opens_and_an_extensions_channel_is_passed_over() {
 
 #[test]
 fn damage_is_named() {
-    let cases: [(fn(&mut File), &str); _] = [
+    type Damage = fn(&mut File);
+    let cases: [(Damage, &str); _] = [
         (|file| file.json["skins"][0]["joints"][2] = 99.into(), "skin 0 has node 99 as a joint, but there are only 8"),
         (|file| file.json["skins"][0]["joints"] = json!([0, 1]), "but there are only 2"),
         (|file| file.json["skins"][0]["joints"] = vec![0; 9].into(), "9 joints, but 8 inverse bind matrices"),

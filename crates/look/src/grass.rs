@@ -45,10 +45,13 @@ pub(crate) struct Grass {
     paints: Mutex<Paints>,
 }
 
+/// The first square to need it paints it, and the others wait.
+type SharedPaint = Arc<OnceLock<Result<Vec<Image>, Error>>>;
+
 /// By each tile's key and revision.
 struct Paints {
     painter: Arc<dyn Painter>,
-    kept: HashMap<(TileKey, u64), Arc<OnceLock<Result<Vec<Image>, Error>>>>,
+    kept: HashMap<(TileKey, u64), SharedPaint>,
 }
 
 /// A place where a clump may grow.
@@ -94,7 +97,7 @@ impl Grass {
         *self.paints.lock().unwrap_or_else(PoisonError::into_inner) = Paints { painter, kept: HashMap::new() };
     }
 
-    fn paint(&self, tile: &Tile) -> Arc<OnceLock<Result<Vec<Image>, Error>>> {
+    fn paint(&self, tile: &Tile) -> SharedPaint {
         let mut paints = self.paints.lock().unwrap_or_else(PoisonError::into_inner);
         let key = (tile.key(), tile.revision());
         if paints.kept.len() >= MOST_PAINTS && !paints.kept.contains_key(&key) {
