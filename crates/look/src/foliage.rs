@@ -20,7 +20,7 @@ const CARD_PIXELS: u32 = 256;
 const MESH_PIXELS: f32 = 200.0;
 const CROSSED_PIXELS: f32 = 90.0;
 const BILLBOARD_PIXELS: f32 = 14.0;
-pub(crate) const DOT_PIXELS: f32 = 4.0;
+pub(crate) const DOT_PIXELS: f32 = 6.0;
 
 /// The same for boulders' meshes, and for undergrowth. Undergrowth with many triangles goes sooner.
 const BOULDER_PIXELS: f32 = 22.0;

@@ -94,9 +94,9 @@ pub(crate) fn stack(
     let (uniform, code) = match stack {
         Stack::Layer => reading!("layer"),
         Stack::Bump => reading!("bump"),
-        Stack::Pattern => reading!("pattern"),
+        Stack::Pattern | Stack::FarPattern => reading!("pattern"),
     };
-    let array = gpu.copies.get(ground, stack, || {
+    let array = gpu.copies.get(ground, stack.stored(), || {
         let images = images(ground);
         let side = images.iter().map(|image| image.width().max(image.height())).max().unwrap_or(1).min(MAX_LAYER_SIDE);
         let sized: Vec<_> = images.iter().map(|image| sized(image, side, side)).collect();

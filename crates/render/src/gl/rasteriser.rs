@@ -77,6 +77,15 @@ pub(crate) enum Stack {
     Layer,
     Bump,
     Pattern,
+    /// The same images and name, where no texel is larger than a pixel.
+    FarPattern,
+}
+
+impl Stack {
+    /// The stack whose copy it shares.
+    pub(crate) fn stored(self) -> Self {
+        if self == Self::FarPattern { Self::Pattern } else { self }
+    }
 }
 
 /// A stack's sampler, and the code that reads it.

@@ -102,6 +102,7 @@ impl Material for Ground {
         let patterns = (ground.crags.is_some() && ground.crowns.is_some())
             .then(|| stack(Stack::Pattern, pattern_images))
             .transpose()?;
+        let far_patterns = patterns.as_ref().map(|_| stack(Stack::FarPattern, pattern_images)).transpose()?;
         let view_axis = -pass.frame.camera_to_world().column(2).xyz().normalize();
         for patch in landscape.lod.patches().iter().filter(|patch| !patch.indices.is_empty()) {
             let bounds = patch.bounds.transformed(item.to_world);
@@ -117,6 +118,8 @@ impl Material for Ground {
                 < SMALL_TRIANGLE_METRES.max(SMALL_TRIANGLE_PIXELS * distance / f64::from(pass.view.focal));
             let depth = (bounds.centre() - pass.view.eye).dot(&view_axis);
             let reach = half_size.dot(&view_axis.abs());
+            // A texel is a metre.
+            let patterns = if distance > 0.8 * f64::from(pass.view.focal) { &far_patterns } else { &patterns };
             let is_detailed = distance < detail_range;
             let is_patterned = patterns.is_some() && depth + reach > PATTERN_START;
             // No pixel then needs both, and a patch that has both is cut in two.
@@ -151,7 +154,7 @@ impl Material for Ground {
                     pass,
                     item,
                     patch,
-                    &[&lighting, &layer_images, &bumps, &patterns, &layers, &own],
+                    &[&lighting, &layer_images, &bumps, patterns, &layers, &own],
                     &parameters,
                 )?;
             }

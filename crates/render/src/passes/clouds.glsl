@@ -4,6 +4,12 @@ uniform vec2 u_overhead;
 uniform float u_steps, u_cloud_height, u_cloud_edge;
 uniform float u_cloud_pixel;  // Radians.
 
+#if UNROLLED_STEPS
+#define STEPS float(UNROLLED_STEPS)
+#else
+#define STEPS u_steps
+#endif
+
 #ifdef FRAGMENT
 // The layer's depth, in periods of the noise.
 const float DEPTH = 0.056;
@@ -16,7 +22,7 @@ float heap(vec3 point, Footprint footprint) {
 // The same, with billows.
 float thickness(vec3 point, Footprint footprint) {
     // If they changed much from one step to the next, the steps would show as plates.
-    vec2 shift = vec2(0.26, 0.17) * min(u_steps / 20.0, 1.0);
+    vec2 shift = vec2(0.26, 0.17) * min(STEPS / 20.0, 1.0);
     float billows = noise_within(point.zx * 4.0 + point.y * shift, footprint * 4.0).b - 0.5;
     return heap(point, footprint) + billows * (0.17 + 0.16 * point.y);
 }
@@ -28,16 +34,16 @@ void main() {
     vec2 slant = direction.xz / climb;
     vec3 point = vec3(u_overhead.x + slant.x * u_cloud_height, 0.0, u_overhead.y + slant.y * u_cloud_height);
     // Near the horizon, a few steps would each cross a whole cloud. They climb faster there, and clouds look flatter.
-    vec2 run = slant * DEPTH * min(1.0, 0.42 * u_steps * climb);
-    vec3 stride = vec3(run.x, 1.0, run.y) / u_steps;
+    vec2 run = slant * DEPTH * min(1.0, 0.42 * STEPS * climb);
+    vec3 stride = vec3(run.x, 1.0, run.y) / STEPS;
     float blur = u_cloud_height * u_cloud_pixel / climb * (0.5 + 0.3 / climb);
     Footprint footprint = footprint_of(vec2(blur, 0.0), vec2(0.0, blur));
-    float opacity = 150.0 / (u_steps * (0.35 + climb));
+    float opacity = 150.0 / (STEPS * (0.35 + climb));
 
     float clear = 1.0;
     float before = thickness(point, footprint);
     vec4 stop = vec4(point + stride, 1.0) * 1e-3;
-    for (float step = 0.5; step < u_steps; step++) {
+    for (int step = 0; step < int(STEPS); step++) {
         float after = thickness(point + stride, footprint);
         // Thickness is taken to change evenly along a step, so that few steps leave no bands.
         float most = max(max(before, after), 0.0), least = max(min(before, after), 0.0);

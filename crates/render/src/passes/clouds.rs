@@ -16,12 +16,16 @@ use crate::gl::textures::Sampler;
 /// Steps from which clouds have enough detail for a finer picture.
 const FINE_STEPS: u8 = 24;
 
+const MOST_UNROLLED: u8 = 6;
+
 part! {
     struct CloudsPart {
         code: include_str!("clouds.glsl"),
-        features {}
+        features {
+            /// The steps again if they are few, or else 0. An unrolled loop is twice as fast, but slow to compile.
+            unrolled_steps: u8,
+        }
         uniforms PerDraw {
-            /// It is not compiled in, since an unrolled loop takes seconds to compile.
             steps: f32,
             overhead: [f32; 2],
             cloud_height: f32,
@@ -38,6 +42,7 @@ pub(super) fn draw(filler: &mut Filler, scratch: &mut Scratch) -> Result<Option<
     let small = filler.view.shrunk(if steps >= FINE_STEPS { 2 } else { 4 });
     let picture = scratch.sized(&filler.gpu.gl, small.size(), U8U8U8U8)?;
     let clouds = CloudsPart {
+        unrolled_steps: if steps <= MOST_UNROLLED { steps } else { 0 },
         steps: steps.into(),
         overhead: layer.overhead.into(),
         cloud_height: layer.height,

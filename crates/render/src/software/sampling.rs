@@ -154,14 +154,15 @@ pub(super) fn stack(
     let (uniform, layout, code) = match stack {
         Stack::Layer => reading!("layer"),
         Stack::Bump => reading!("bump"),
-        Stack::Pattern => reading!("pattern"),
+        Stack::Pattern | Stack::FarPattern => reading!("pattern"),
     };
-    let copy = gpu.copies.get(ground, stack, || {
+    let copy = gpu.copies.get(ground, stack.stored(), || {
         let images = images(ground);
         let atlas = Atlas::of_bands(images.iter());
         Ok((atlas, Rc::new(gpu.upload(&atlas.lay_out(images.iter(), Levels::Opaque).or_driver()?, Levels::One)?)))
     })?;
-    let sampler = Sampler::unmipped(Rc::clone(&copy.1), Filter::Linear);
+    let filter = if stack == Stack::FarPattern { Filter::Nearest } else { Filter::Linear };
+    let sampler = Sampler::unmipped(Rc::clone(&copy.1), filter);
     Ok(Box::new(InAtlas { known: Some((layout, copy.0)), part: StackPart { uniform, code, sampler } }))
 }
 
