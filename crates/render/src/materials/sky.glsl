@@ -1,8 +1,8 @@
-// The sky with its sun, moon, stars and clouds; or, BY_SEA, the open sea.
+// The sky with its sun, moon and stars; or, BY_SEA, the open sea.
 
-uniform sampler2D u_cloud_image;
-uniform float u_stars, u_mist_overhead;
-uniform vec3 u_sunlight, u_moon, u_belt;
+uniform sampler2D u_soft_sky;
+uniform float u_stars;
+uniform vec3 u_sunlight, u_moon;
 
 #ifdef FRAGMENT
 // One to each square of the sky's stereographic projection, which keeps them round. Most are too faint to see.
@@ -29,42 +29,27 @@ vec4 moon(vec3 direction) {
     return vec4(vec3(1.0, 0.97, 0.88) * mix(0.45, 1.3, smoothstep(0.35, 0.6, maria)), cover);
 }
 
-vec3 sky(vec3 direction) {
-    float belt = max(direction.y, 0.0) * (1.0 - direction.y) * (1.0 - direction.y) * 6.75;
-    vec3 color = max(sky_color(direction) + u_belt * (belt * belt * (0.8 + 0.5 * dot(direction, u_sun))), 0.0);
-    float halo = max(dot(direction, u_key_direction) * 12.0 - 11.0, 0.0);
-    halo *= halo;
-    halo *= halo;
-    halo *= halo;
-    float disc = smoothstep(0.99988, 0.99994, dot(direction, u_sun));
-    color += (u_sunlight * (disc * 12.0) + u_key_light * (halo * (0.06 + 0.3 * halo * halo * halo))) * step(0.0, direction.y);
+// As it is on the screen.
+vec3 sky() {
+    vec4 soft = textureLod(u_soft_sky, v_screen, 0.0);
 #if NIGHT
+    vec3 direction = normalize(v_direction);
     vec4 face = moon(direction);
-    color += mix(starlight(direction), face.rgb, face.a) * u_stars;
+    return tone_mapped(light_of(min(soft.rgb, 1.0)) + mix(starlight(direction), face.rgb, face.a) * (u_stars * soft.a));
+#else
+    float sunward = dot(v_direction, u_sun);
+    float disc = clamp((sunward * abs(sunward) / dot(v_direction, v_direction) - 0.99976) / 0.00012, 0.0, 1.0);
+    return mix(soft.rgb, min(u_sunlight * 0.4 + 0.75, 1.0), disc * soft.a * min(u_sunlight.r, step(0.0, v_direction.y)));
 #endif
-
-#if CLOUDED
-    // The shares of the key light and of the sky's that the cloud sends this way, and how much it covers.
-    vec4 drawn = textureLod(u_cloud_image, v_screen, 0.0);
-    vec3 cloud = (u_skylight * 0.7 + u_horizon * 0.25) * drawn.g + u_key_light * (drawn.r * drawn.r * (0.8 + 1.2 * halo));
-#if NIGHT
-    // The night's light on the ground is brighter than life, so that one can see to walk.
-    cloud *= 1.0 - 0.7 * u_stars;
-#endif
-    float low = 1.0 - smoothstep(0.0, 0.2, direction.y);
-    color = mix(color, cloud, smoothstep(0.08, 0.92, drawn.a) * (1.0 - low * low));
-#endif
-    return mix(haze_color(direction), color, exp2(-u_mist_overhead / max(direction.y, 0.004)));
 }
 
 void main() {
-    vec3 direction = normalize(v_direction);
 #if BY_SEA
-    vec3 color = through_sea(vec3(0.0), direction, 1e4, 1.0);
+    vec3 color = tone_mapped(through_sea(vec3(0.0), normalize(v_direction), 1e4, 1.0));
 #else
-    vec3 color = sky(direction);
+    vec3 color = sky();
 #endif
     // A grain of noise breaks up the bands in smooth gradients.
-    o_color = vec4(tone_mapped(color) + (dither() - 0.5) / 255.0, 1.0);
+    o_color = vec4(color + (dither() - 0.5) / 255.0, 1.0);
 }
 #endif

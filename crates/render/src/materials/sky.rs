@@ -17,21 +17,19 @@ part! {
             night: bool,
         }
         uniforms PerDraw {
-            cloud_image: Option<Sampler>,
+            soft_sky: Option<Sampler>,
             sunlight: [f32; 3],
-            belt: [f32; 3],
             moon: Vector3<f32>,
             stars: f32,
-            mist_overhead: f32,
         }
     }
 }
 
-/// `clouds` is their picture for this view.
-pub(crate) fn draw_sky(pass: &mut Pass, clouds: Option<Sampler>) -> Result<(), Error> {
+/// `soft_sky` is this view's picture of all but the sun, the moon and the stars.
+pub(crate) fn draw_sky(pass: &mut Pass, soft_sky: Option<Sampler>) -> Result<(), Error> {
     let Some(outdoors) = pass.outdoors else { return Ok(()) };
     let side = if outdoors.has_sea() && !pass.view.is_mirrored() { Side::Above } else { Side::Both };
-    draw(pass, outdoors, side, clouds)
+    draw(pass, outdoors, side, soft_sky)
 }
 
 pub(crate) fn draw_open_sea(pass: &mut Pass) -> Result<(), Error> {
@@ -39,18 +37,16 @@ pub(crate) fn draw_open_sea(pass: &mut Pass) -> Result<(), Error> {
     draw(pass, outdoors, Side::Below, None)
 }
 
-fn draw(pass: &mut Pass, outdoors: &Outdoors, side: Side, cloud_image: Option<Sampler>) -> Result<(), Error> {
+fn draw(pass: &mut Pass, outdoors: &Outdoors, side: Side, soft_sky: Option<Sampler>) -> Result<(), Error> {
     let Some(daylight) = &pass.frame.scene().daylight else { return Ok(()) };
     let lighting = Lighting::daylit(outdoors);
     let lighting = if side == Side::Below { lighting.with_sea(None) } else { lighting };
     let sky = SkyPart {
         night: daylight.stars > 0.0 && side != Side::Below,
-        cloud_image,
+        soft_sky,
         sunlight: daylight.sunlight,
-        belt: daylight.belt,
         moon: daylight.moon.into_inner(),
         stars: daylight.stars,
-        mist_overhead: outdoors.daylight.mist_overhead(),
     };
     let depth = Depth { test: DepthTest::IfMoreOrEqual, ..Depth::default() };
     pass.fill(side, &[&lighting, &sky], DrawParameters { depth, ..pass.parameters() })

@@ -27,8 +27,8 @@ float thickness(vec3 point, Footprint footprint) {
     return heap(point, footprint) + billows * (0.17 + 0.16 * point.y);
 }
 
-void main() {
-    vec3 direction = normalize(v_direction);
+// The shares of the key light and of the sky's that the cloud sends this way, and how much it covers.
+vec3 cloud_along(vec3 direction) {
     // The layer bends down to the horizon.
     float climb = max(direction.y, 0.0) + 0.075;
     vec2 slant = direction.xz / climb;
@@ -61,6 +61,6 @@ void main() {
     float near_shade = max(thickness(point + to_light * 0.1, footprint) + 0.03, 0.0);
     float far_shade = max(heap(point + to_light * 0.34, footprint * 2.0) + 0.03, 0.0);
     float sun = 0.07 + 0.93 * exp2(-15.0 * near_shade - 13.0 * far_shade);
-    o_color = vec4(sqrt(sun), min(0.68 + 0.6 * point.y, 1.0) / (1.0 + 1.2 * near_shade), 0.0, 1.0 - clear);
+    return vec3(sun, min(0.68 + 0.6 * point.y, 1.0) / (1.0 + 1.2 * near_shade), 1.0 - clear);
 }
 #endif

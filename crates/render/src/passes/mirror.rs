@@ -6,20 +6,20 @@ use glium::Surface;
 use upland_mesh::Filter;
 use upland_scene::{Drawable, Frame};
 
-use super::clouds;
 use super::pass::Pass;
 use super::screen::Filler;
+use super::sky;
 use crate::Error;
 use crate::gl::target::{Scratch, Target};
 use crate::gl::textures::Sampler;
 use crate::lighting::mirror::Mirror;
 use crate::materials::covering::has_water_at;
-use crate::materials::{self, Stage, sky};
+use crate::materials::{self, Stage, sky::draw_sky};
 
 #[derive(Default)]
 pub(super) struct MirrorPass {
     target: Option<Target>,
-    clouds: Scratch,
+    sky: Scratch,
 }
 
 impl MirrorPass {
@@ -31,8 +31,8 @@ impl MirrorPass {
             return Ok(None);
         };
         let view = view.shrunk(2).mirrored(level);
-        let clouds =
-            clouds::draw(&mut Filler { gpu, frame, view, outdoors, statistics: whole.statistics }, &mut self.clouds)?;
+        let soft_sky =
+            sky::draw(&mut Filler { gpu, frame, view, outdoors, statistics: whole.statistics }, &mut self.sky)?;
         let target = match self.target.take().filter(|target| target.size() == view.size()) {
             Some(target) => self.target.insert(target),
             None => self.target.insert(Target::new(&gpu.gl, view.size(), 1)?),
@@ -41,7 +41,7 @@ impl MirrorPass {
         canvas.clear_depth(0.0);
         let mut pass = Pass::color(gpu, frame, view, canvas, Some(outdoors), whole.statistics);
         materials::draw_stage(&mut pass, Stage::Opaque)?;
-        sky::draw_sky(&mut pass, clouds)?;
+        draw_sky(&mut pass, soft_sky)?;
         gpu.rasteriser.before_new_target(&gpu.gl);
         let mirror = Sampler::unmipped(Rc::clone(&target.color), Filter::Linear);
         Ok(Some(Mirror { mirror, mirror_level: (level - view.eye.y) as f32 }))

@@ -1,7 +1,6 @@
 //! The passes that make a frame.
 
 mod bloom;
-mod clouds;
 pub(crate) mod depth;
 mod mirror;
 mod occlusion;
@@ -9,6 +8,7 @@ pub(crate) mod overlay;
 pub(crate) mod pass;
 pub(crate) mod screen;
 mod shadows;
+mod sky;
 mod underwater;
 pub(crate) mod view;
 
@@ -24,14 +24,17 @@ use self::view::View;
 use crate::gl::Gpu;
 use crate::gl::target::{Scratch, Target};
 use crate::lighting::Outdoors;
-use crate::materials::{self, Stage, sky};
+use crate::materials::{
+    self, Stage,
+    sky::{draw_open_sea, draw_sky},
+};
 use crate::{Error, Statistics};
 
 /// What the passes keep from one frame to the next.
 #[derive(Default)]
 pub(crate) struct Passes {
     shadows: ShadowPass,
-    clouds: Scratch,
+    sky: Scratch,
     mirror: MirrorPass,
     occlusion: Scratch,
     bloom: BloomPass,
@@ -46,12 +49,12 @@ impl Passes {
         let shadows = self.shadows.draw(gpu, frame, &mut statistics)?;
         let mut outdoors = Outdoors::of(gpu, frame, shadows)?;
 
-        // Clouds, and what water mirrors.
+        // The sky and its clouds, and what water mirrors.
         let view = View::of(frame, target.size());
-        let mut clouds = None;
+        let mut soft_sky = None;
         if let Some(outdoors) = &mut outdoors {
             let mut filler = Filler { gpu, frame: *frame, view, outdoors, statistics: &mut statistics };
-            clouds = clouds::draw(&mut filler, &mut self.clouds)?;
+            soft_sky = sky::draw(&mut filler, &mut self.sky)?;
             outdoors.mirror = self.mirror.draw(&mut filler)?;
         }
 
@@ -63,10 +66,10 @@ impl Passes {
 
         // Opaque things, nearest first, and then the sky wherever they leave room for it.
         materials::draw_stage(&mut pass, Stage::Opaque)?;
-        sky::draw_sky(&mut pass, clouds)?;
+        draw_sky(&mut pass, soft_sky)?;
 
         // Water.
-        sky::draw_open_sea(&mut pass)?;
+        draw_open_sea(&mut pass)?;
         materials::draw_stage(&mut pass, Stage::Water)?;
 
         // Transparent things, farthest first.

@@ -1,4 +1,4 @@
-//! The clouds, drawn small for the sky to read. They are soft, and each of their pixels is costly.
+//! The sky's colours and its clouds, drawn small for the sky's material to enlarge. They are soft, and costly.
 
 use glium::texture::UncompressedFloatFormat::U8U8U8U8;
 use glium::{Blend, Rect};
@@ -19,6 +19,20 @@ const FINE_STEPS: u8 = 24;
 const MOST_UNROLLED: u8 = 6;
 
 part! {
+    struct SoftSky {
+        code: include_str!("sky.glsl"),
+        features {
+            has_clouds: bool,
+        }
+        uniforms PerDraw {
+            belt: [f32; 3],
+            night: f32,
+            mist_overhead: f32,
+        }
+    }
+}
+
+part! {
     struct CloudsPart {
         code: include_str!("clouds.glsl"),
         features {
@@ -35,22 +49,29 @@ part! {
     }
 }
 
-/// `None` if the sky is clear.
 pub(super) fn draw(filler: &mut Filler, scratch: &mut Scratch) -> Result<Option<Sampler>, Error> {
-    let Some(layer) = filler.outdoors.clouds else { return Ok(None) };
+    let Some(daylight) = &filler.frame.scene().daylight else { return Ok(None) };
     let steps = filler.gpu.settings.cloud_steps.max(2);
     let small = filler.view.shrunk(if steps >= FINE_STEPS { 2 } else { 4 });
     let picture = scratch.sized(&filler.gpu.gl, small.size(), U8U8U8U8)?;
-    let clouds = CloudsPart {
+    let clouds = filler.outdoors.clouds.map(|layer| CloudsPart {
         unrolled_steps: if steps <= MOST_UNROLLED { steps } else { 0 },
         steps: steps.into(),
         overhead: layer.overhead.into(),
         cloud_height: layer.height,
         cloud_edge: layer.edge,
         cloud_pixel: small.focal.recip(),
-    };
+    });
+    let mist_overhead = filler.outdoors.daylight.mist_overhead();
+    let clear = SoftSky { has_clouds: false, belt: daylight.belt, night: daylight.stars, mist_overhead };
     let open_sky = open_sky(&filler.frame, &small);
-    filler.fill_within(&picture, Side::Above, &open_sky, Blend::default(), &[&clouds]).map(Some)
+    let side = if clouds.is_some() { Side::Below } else { Side::Both };
+    let mut drawn = filler.fill_within(&picture, side, &open_sky, Blend::default(), &[&clear])?;
+    if let Some(clouds) = clouds {
+        let cloudy = SoftSky { has_clouds: true, ..clear };
+        drawn = filler.fill_within(&picture, Side::Above, &open_sky, Blend::default(), &[&clouds, &cloudy])?;
+    }
+    Ok(Some(drawn))
 }
 
 /// Columns of the picture, each from its top down to where hills hide all the rest.
@@ -72,7 +93,7 @@ fn open_sky(frame: &Frame, view: &View) -> Vec<Rect> {
             let xs = [f64::from(left) - 1.0, f64::from(right) + 1.0];
             let ys = [f64::from(row * height / ROWS) - 1.0, f64::from((row + 1) * height / ROWS) + 1.0];
             let corners = Bounds::of(ys.into_iter().flat_map(|y| xs.map(|x| far_point([x, y]))));
-            horizon.zip(corners).is_some_and(|(horizon, corners)| corners.max.y < view.eye.y || horizon.hides(&corners))
+            horizon.zip(corners).is_some_and(|(horizon, corners)| horizon.hides(&corners))
         };
         let bottom = (0..ROWS).take_while(is_hidden).count() as u32 * height / ROWS;
         Rect { left, bottom, width: right - left, height: height - bottom }
