@@ -25,7 +25,7 @@ pub(crate) struct Dress {
     /// For each kind of foliage.
     tiers: Vec<Vec<Tier>>,
     /// Only the rich look has them.
-    pub(crate) layers: Option<Arc<GroundLayers>>,
+    layers: Option<Arc<GroundLayers>>,
 }
 
 impl Dress {
@@ -38,16 +38,22 @@ impl Dress {
         Ok(Self { style, tiers, layers: layers.map(Arc::new) })
     }
 
-    pub(crate) fn landscape(&self, world: &World, sun: &Sun) -> Result<Landscape, Error> {
+    /// Only the rich look has one.
+    pub(crate) fn painter(&self, world: &World, sun: &Sun) -> Result<Option<Arc<dyn Painter>>, Error> {
+        self.layers.clone().map(|layers| painter(world, layers, sun)).transpose()
+    }
+
+    /// `painter` is [the one](Self::painter) for that world.
+    pub(crate) fn landscape(&self, world: &World, painter: Option<Arc<dyn Painter>>) -> Result<Landscape, Error> {
         let settings = world.settings();
         let mut landscape = Landscape::new(world.terrain().clone(), Appearance::default());
         landscape.lod.set_pixel_error(settings.view.pixel_error);
         landscape.lod.set_budget(memory(world, &self.style) / 16 * 9);
         let Some(first) = settings.terrain.layers.first() else { return Ok(landscape) };
         let texture = || art::ground(world, first).map(Texture::new);
-        if let Some(layers) = &self.layers {
-            landscape.lod.set_painter(painter(world, Arc::clone(layers), sun)?);
-            landscape.layers = Some(Arc::clone(layers));
+        if let Some(painter) = painter {
+            landscape.lod.set_painter(painter);
+            landscape.layers.clone_from(&self.layers);
         } else if self.style.look == Look::Classic {
             landscape.appearance =
                 Appearance::textured(texture()?.filtered(Filter::Nearest, Some(Filter::Nearest))).unlit();

@@ -64,11 +64,14 @@ impl Scenery {
         let mut daylight = is_rich.then(|| sky::daylight(world, &style)).transpose()?;
         let sun = Arc::new(Sun::default());
         sun.follow(daylight.as_ref());
-        let landscape = dress.landscape(world, &sun)?;
-        let backdrops =
-            strips.iter().map(|strip| dress.landscape(&strip.world, &sun)).collect::<Result<Vec<_>, _>>()?;
-        let grass = match &dress.layers {
-            Some(layers) => Grass::new(world, &style, &sun, painter(world, Arc::clone(layers), &sun)?)?.map(Arc::new),
+        let map_painter = dress.painter(world, &sun)?;
+        let landscape = dress.landscape(world, map_painter.clone())?;
+        let backdrops = strips
+            .iter()
+            .map(|strip| dress.landscape(&strip.world, dress.painter(&strip.world, &sun)?))
+            .collect::<Result<Vec<_>, _>>()?;
+        let grass = match map_painter {
+            Some(painter) => Grass::new(world, &style, &sun, painter)?.map(Arc::new),
             None => None,
         };
         let mut structures = StreamedMeshes::new(Arc::new(Structures::new(world, style.look, &sun)));
