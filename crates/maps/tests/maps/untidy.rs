@@ -43,7 +43,7 @@ fn what_is_incomplete_is_mended_or_left_out() {
     osm.relations.push((vec![(open, "outer"), (999, "outer")], &[("type", "multipolygon"), ("natural", "wood")]));
     osm.way(&[[100.0, 600.0], MISSING, MISSING], &[("building", "yes")]);
     osm.way(&[[700.0, 700.0], [760.0, 790.0], [760.0, 700.0], [700.0, 750.0], [700.0, 700.0]], &[("natural", "water")]);
-    // As multipolygons used to be tagged.
+    // An old-style multipolygon has its tags on the ways, and not on the relation.
     let outer = osm.way(&square([1000.0, 1000.0], 300.0), &[("natural", "water")]);
     let inner = osm.way(&square([1100.0, 1100.0], 50.0), &[("natural", "water")]);
     osm.relations.push((vec![(inner, "inner"), (outer, "outer")], &[("type", "multipolygon")]));
