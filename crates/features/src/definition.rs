@@ -558,7 +558,7 @@ impl Building {
 
 impl Row {
     /// The usual metres between repeats. Each stretch between two points gets a whole number of them.
-    pub fn usual_spacing(&self) -> f64 {
+    pub(crate) fn usual_spacing(&self) -> f64 {
         let natural = match self.model {
             RowModel::Fence => 2.5,
             RowModel::Wall | RowModel::Hedge => 1.25,

@@ -163,7 +163,7 @@ impl Stretch {
     }
 
     /// Metres from the middle within which it covers the ground. A river's water goes on under its banks.
-    pub fn covered_half_width(&self) -> f64 {
+    pub(crate) fn covered_half_width(&self) -> f64 {
         match self.way {
             Way::Road { .. } => self.half_width,
             Way::River { .. } => self.half_width + Shore::with_crest(self.margin).wet_margin(),

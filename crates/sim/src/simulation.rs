@@ -182,12 +182,12 @@ impl Simulation {
     }
 
     /// A number that grows with each edit, undo and redo.
-    pub fn edits_revision(&self) -> u64 {
+    pub(crate) fn edits_revision(&self) -> u64 {
         self.edits_revision
     }
 
     /// How many of the edits in force, from the oldest, have been so ever since that [revision](Self::edits_revision).
-    pub fn edits_unchanged_since(&self, revision: u64) -> usize {
+    pub(crate) fn edits_unchanged_since(&self, revision: u64) -> usize {
         self.edit_revisions.partition_point(|&since| since <= revision)
     }
 

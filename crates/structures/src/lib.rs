@@ -33,9 +33,12 @@ mod surfaces;
 mod whole;
 
 pub use bridges::{Deck, decks};
-pub use finish::{has_windows, paving_color, window_lights};
 pub use rows::{Barrier, barriers};
 pub use section::Section;
 pub use solids::{Solid, solids_in};
 pub use surfaces::{RoadVertex, Sheet, WaterVertex};
 pub use whole::whole_model;
+
+// For `upland-look` alone. These may change in any release.
+#[doc(hidden)]
+pub use finish::{has_windows, paving_color, window_lights};

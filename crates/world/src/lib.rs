@@ -43,12 +43,10 @@ mod world;
 
 pub use document::areas::Painted;
 pub use document::placed::{ModelFootprint, PlacedMarker, PlacedModel, PropAnimation};
-pub use edits::EditsJournal;
 pub use error::Error;
 pub use generation::climate::ClimateFit;
 pub use generation::folder::{Template, create_folder, create_folder_from};
 pub use generation::generate::generate;
-pub use journal::Journal;
 pub use noise::Noise;
 pub use place::maps::MapElement;
 pub use place::names::{Label, Trail};
@@ -59,8 +57,11 @@ pub use settings::Settings;
 pub use settings::art::{Art, BuiltIn};
 pub use settings::overrides::Overrides;
 use stored::chunk;
-pub use stored::save::SaveFile;
 pub use strokes::{Channel, StrokeFile, Strokes};
 pub use upland_features as features;
 pub use upland_maps as maps;
 pub use world::{PlacedProp, Provenance, World};
+
+// For `upland-sim` and `upland-editor` alone. These may change in any release.
+#[doc(hidden)]
+pub use {edits::EditsJournal, journal::Journal, stored::save::SaveFile};

@@ -146,7 +146,7 @@ impl Animator {
     }
 
     /// The same, but what no clip moves is left as it is, and fades start from that.
-    pub fn pose_over(&mut self, pose: &mut SkeletonPose) {
+    pub(crate) fn pose_over(&mut self, pose: &mut SkeletonPose) {
         self.layers.iter().for_each(|layer| layer.pose_over(pose, self.root_motion.as_ref(), &mut self.scratch));
     }
 }

@@ -99,7 +99,7 @@ impl Document {
     }
 
     /// Why unsaved work is not being kept on disk, if it is not.
-    pub fn recovery_failure(&self) -> Option<String> {
+    pub(crate) fn recovery_failure(&self) -> Option<String> {
         self.recovery.failure()
     }
 

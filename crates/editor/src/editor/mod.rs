@@ -92,11 +92,6 @@ impl Editor {
         editor
     }
 
-    /// With the worlds that it makes kept among these drafts.
-    pub fn with_drafts(self, drafts: Drafts) -> Self {
-        Self { drafts, ..self }
-    }
-
     /// Asking at first whether to make a flat or a generated world, or to open one.
     pub fn offering_new_world(self) -> Self {
         Self { dialog: self.dialog.or(Some(Dialog::new_world())), ..self }

@@ -42,7 +42,7 @@ impl Timing {
     }
 
     /// How far into something of this `duration` it is at a time of the scene's.
-    pub fn time_in(&self, duration: f32, scene_time: f64) -> f32 {
+    pub(crate) fn time_in(&self, duration: f32, scene_time: f64) -> f32 {
         let own = self.offset + (scene_time - self.start) * self.speed;
         let own = if self.loops { own.rem_euclid(duration.into()) } else { own } as f32;
         if own > 0.0 { own.min(duration) } else { 0.0 }

@@ -114,7 +114,7 @@ impl World {
     }
 
     /// The elements of its maps that operations have changed or removed since it was opened.
-    pub fn changed_map_elements(&self) -> BTreeSet<&MapElement> {
+    pub(crate) fn changed_map_elements(&self) -> BTreeSet<&MapElement> {
         let features = self.features();
         self.0
             .mapped

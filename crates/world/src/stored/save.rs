@@ -123,6 +123,7 @@ impl World {
     /// # Errors
     ///
     /// Those of [`write_atomically`]; or a part is over 1 GiB, or the edits are over 2 GiB.
+    #[doc(hidden)]
     pub fn write_save(
         &self,
         path: impl AsRef<Path>,
@@ -163,6 +164,7 @@ impl World {
     /// # Errors
     ///
     /// If the file is missing, damaged or newer, or was saved in [another world](Error::OtherWorld). The error names it.
+    #[doc(hidden)]
     pub fn read_save(&self, path: impl AsRef<Path>) -> Result<SaveFile, Error> {
         self.decode_save(&Source::open(path.as_ref())?).map_err(|error| error.in_file(path))
     }
@@ -211,6 +213,7 @@ impl World {
     /// # Errors
     ///
     /// Those of `finish`, of [`apply`](Self::apply) and of [`History::apply_region`]. The world is then put back.
+    #[doc(hidden)]
     pub fn restore<T, E: From<Error>>(
         &self,
         save: &SaveFile,
