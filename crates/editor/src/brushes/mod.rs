@@ -61,9 +61,15 @@ impl Brush {
     /// From 1 in its middle to 0 at its edge.
     #[inline]
     fn weight_at(&self, distance: f64) -> f32 {
-        let inwards = ((1.0 - 2.0 * distance / self.size) / self.falloff.max(1e-6)).clamp(0.0, 1.0);
-        (inwards * inwards * (3.0 - 2.0 * inwards)) as f32
+        smoothstep(((1.0 - 2.0 * distance / self.size) / self.falloff.max(1e-6)) as f32)
     }
+}
+
+/// Rises from 0 to 1 as `share` does, and is level at both ends.
+#[inline]
+fn smoothstep(share: f32) -> f32 {
+    let share = share.clamp(0.0, 1.0);
+    share * share * (3.0 - 2.0 * share)
 }
 
 /// Limits a brush to some of the ground. The default limits nothing.

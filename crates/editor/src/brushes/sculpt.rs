@@ -3,6 +3,7 @@
 use upland_app::world::{Channel, Noise, Strokes};
 
 use super::dab::Dab;
+use super::smoothstep;
 
 /// Metres that one dab raises, for each metre of the brush's size, at full strength.
 pub(super) const RAISE_RATE: f64 = 0.045;
@@ -28,8 +29,7 @@ pub(super) fn terrace(dab: &Dab, strokes: &mut Strokes, step: f32, rate: f32) {
     const RISER: f32 = 0.3;
     dab.pull(strokes, rate, |at| {
         let steps = dab.heights[at] / step;
-        let up = ((steps - steps.floor() - 0.5) / RISER + 0.5).clamp(0.0, 1.0);
-        (steps.floor() + up * up * (3.0 - 2.0 * up)) * step
+        (steps.floor() + smoothstep((steps - steps.floor() - 0.5) / RISER + 0.5)) * step
     });
 }
 

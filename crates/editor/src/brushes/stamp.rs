@@ -6,6 +6,7 @@ use std::sync::Arc;
 use upland_app::formats::{Heightmap, Options};
 use upland_app::world::Noise;
 
+use super::smoothstep;
 use crate::Error;
 
 /// Samples along each side.
@@ -43,7 +44,6 @@ impl Stamp {
     /// A hill, a mountain, a mesa and a crater.
     pub fn built_in() -> Vec<Self> {
         let noise = Noise::new(7);
-        let ease = |share: f32| share.clamp(0.0, 1.0).powi(2) * (3.0 - 2.0 * share.clamp(0.0, 1.0));
         let make = |name: &str, height: &dyn Fn(f32, [f64; 2]) -> f32| {
             let heights = points().map(|[u, v]| {
                 let out = (2.0 * (u - 0.5).hypot(v - 0.5)) as f32;
@@ -59,10 +59,10 @@ impl Stamp {
             (0..4).map(ridge).sum::<f32>()
         };
         vec![
-            make("Hill", &|out, _| ease(1.0 - out)),
+            make("Hill", &|out, _| smoothstep(1.0 - out)),
             make("Mountain", &|out, at| (1.0 - out).max(0.0).powf(1.3) * (0.35 + 0.75 * ridges(at))),
-            make("Mesa", &|out, _| 0.7 * ease((0.58 - out) / 0.12) + 0.3 * ease((0.95 - out) / 0.45)),
-            make("Crater", &|out, _| 0.6 * ease((1.0 - out) / 0.45) - ease((0.55 - out) / 0.45)),
+            make("Mesa", &|out, _| 0.7 * smoothstep((0.58 - out) / 0.12) + 0.3 * smoothstep((0.95 - out) / 0.45)),
+            make("Crater", &|out, _| 0.6 * smoothstep((1.0 - out) / 0.45) - smoothstep((0.55 - out) / 0.45)),
         ]
     }
 

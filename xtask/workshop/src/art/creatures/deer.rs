@@ -6,7 +6,8 @@ use anyhow::Result;
 use upland_mesh::{BoneId, Rig, SkeletonPose, Skin};
 
 use super::loft::{Color, Lofts, Section, ring};
-use super::{Armature, Point, SIDES, deer_clips, ramp};
+use super::{Armature, Point, SIDES, deer_clips};
+use crate::art::canvas::ramp;
 
 const COAT: Color = [138, 92, 56];
 const SADDLE: Color = [84, 58, 40];
@@ -102,9 +103,9 @@ fn coat(own: Point, place: Point, normal: Point) -> Point {
     if own != coat {
         return own;
     }
-    let underside = ramp(-normal.y, 0.3, 0.85) * ramp(place.y, 0.5, 0.58);
-    let rump = ramp(-place.z, 0.44, 0.5) * ramp(place.y, 0.62, 0.74) * ramp(normal.y, 0.7, 0.3);
-    let back = coat.lerp(&saddle, ramp(normal.y, 0.45, 1.0)).lerp(&shanks, ramp(place.y, 0.55, 0.2));
+    let underside = ramp(0.3, 0.85, -normal.y) * ramp(0.5, 0.58, place.y);
+    let rump = ramp(0.44, 0.5, -place.z) * ramp(0.62, 0.74, place.y) * ramp(0.7, 0.3, normal.y);
+    let back = coat.lerp(&saddle, ramp(0.45, 1.0, normal.y)).lerp(&shanks, ramp(0.55, 0.2, place.y));
     back.lerp(&belly, underside.max(rump))
 }
 

@@ -8,7 +8,8 @@ use upland_mesh::{Clip, Skeleton, SkeletonPose};
 
 use super::deer::{Bones, FETLOCK_HEIGHT, Leg};
 use super::stride::{FootPose, Sole, Stride, foot};
-use super::{Point, SIDES, bake, orient, ramp, turned, wave};
+use super::{Point, SIDES, bake, orient, turned, wave};
+use crate::art::canvas::ramp;
 
 const SOLE: Sole = Sole { height: FETLOCK_HEIGHT, heel: -0.025, toe: 0.045 };
 const STANDING: FootPose = foot(0.0, FETLOCK_HEIGHT, 0.0);
@@ -101,11 +102,11 @@ impl Leg {
         // A shoulder blade slides over the ribs.
         pose.shift(top, Point::z() * at.ahead * if self.is_hind { 0.12 } else { 0.3 });
         let lean = -(at.ahead / 0.7).atan().to_degrees();
-        let lifted = ramp(at.up, 0.09, 0.34);
+        let lifted = ramp(0.09, 0.34, at.up);
         let fold = if self.is_hind {
-            -38.0 * lifted * ramp(at.ahead, -0.45, 0.0)
+            -38.0 * lifted * ramp(-0.45, 0.0, at.ahead)
         } else {
-            (0.25 + 0.6 * lifted) * at.pitch * ramp(at.up, 0.07, 0.13)
+            (0.25 + 0.6 * lifted) * at.pitch * ramp(0.07, 0.13, at.up)
         };
         let turn = turned(lean + fold, 0.0, 0.0);
         let target = fetlock + turn * (self.places[2] - self.places[3]);
@@ -120,15 +121,15 @@ impl Bones {
     /// `back` is degrees that they are laid back by. Each flicks once, at its own phase.
     fn set_ears(&self, back: f32, phase: f32, pose: &mut SkeletonPose) {
         for (((_, x), ear), at) in SIDES.into_iter().zip(self.ears).zip([0.3, 0.74]) {
-            let flick = ramp(phase, at, at + 0.025) - ramp(phase, at + 0.03, at + 0.08);
+            let flick = ramp(at, at + 0.025, phase) - ramp(at + 0.03, at + 0.08, phase);
             pose.set_rotation(ear, turned(0.0, x * (back + 40.0 * flick), 0.0));
         }
     }
 
     fn idle(&self, phase: f32, pose: &mut SkeletonPose) {
-        let glance = 34.0 * (ramp(phase, 0.1, 0.2) - ramp(phase, 0.38, 0.48))
-            - 30.0 * (ramp(phase, 0.56, 0.65) - ramp(phase, 0.82, 0.92));
-        let wag = (ramp(phase, 0.45, 0.5) - ramp(phase, 0.6, 0.66)) * wave(12.0 * phase);
+        let glance = 34.0 * (ramp(0.1, 0.2, phase) - ramp(0.38, 0.48, phase))
+            - 30.0 * (ramp(0.56, 0.65, phase) - ramp(0.82, 0.92, phase));
+        let wag = (ramp(0.45, 0.5, phase) - ramp(0.6, 0.66, phase)) * wave(12.0 * phase);
         pose.shift(self.hips, Point::y() * (0.003 * wave(3.0 * phase) - 0.006));
         pose.set_rotation(self.neck[0], turned(wave(3.0 * phase), 0.2 * glance, 0.0));
         pose.set_rotation(self.neck[1], turned(0.0, 0.3 * glance, 0.0));
@@ -146,7 +147,7 @@ impl Bones {
         pose.set_rotation(self.neck[1], turned(26.0, 0.0, 0.0));
         pose.shift(self.neck[0], Point::new(0.0, -0.08, 0.03));
         orient(pose, self.head, turned(56.0 + 3.5 * nibble, 12.0 * wave(phase), 0.0));
-        pose.set_rotation(self.tail, turned(0.0, 0.0, 14.0 * wave(4.0 * phase) * ramp(wave(phase), 0.0, 0.8)));
+        pose.set_rotation(self.tail, turned(0.0, 0.0, 14.0 * wave(4.0 * phase) * ramp(0.0, 0.8, wave(phase))));
         self.set_ears(10.0, phase, pose);
     }
 

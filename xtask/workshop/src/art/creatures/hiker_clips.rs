@@ -8,7 +8,8 @@ use upland_mesh::{Clip, Skeleton, SkeletonPose};
 
 use super::hiker::{ANKLE_HEIGHT, Bones, LEG_OFFSET};
 use super::stride::{FootPose, Sole, Stride, foot};
-use super::{Point, SIDES, bake, orient, ramp, turned, wave};
+use super::{Point, SIDES, bake, orient, turned, wave};
+use crate::art::canvas::ramp;
 
 const SOLE: Sole = Sole { height: ANKLE_HEIGHT, heel: -0.07, toe: 0.17 };
 
@@ -126,8 +127,8 @@ impl Bones {
     fn idle(&self, phase: f32, pose: &mut SkeletonPose) {
         let breath = wave(2.0 * phase);
         let sway = wave(phase - 0.25);
-        let glance = 26.0 * (ramp(phase, 0.2, 0.3) - ramp(phase, 0.42, 0.52))
-            - 20.0 * (ramp(phase, 0.62, 0.7) - ramp(phase, 0.8, 0.9));
+        let glance = 26.0 * (ramp(0.2, 0.3, phase) - ramp(0.42, 0.52, phase))
+            - 20.0 * (ramp(0.62, 0.7, phase) - ramp(0.8, 0.9, phase));
         pose.shift(self.hips, Point::new(0.016 * sway, -0.008, 0.0));
         pose.set_rotation(self.hips, turned(0.0, 0.0, 1.2 * sway));
         pose.set_rotation(self.spine, turned(1.5, 0.12 * glance, -1.8 * sway));
@@ -166,8 +167,8 @@ impl Bones {
 
     /// From pushing off to reaching for the ground.
     fn jump(&self, phase: f32, pose: &mut SkeletonPose) {
-        let tuck = ramp(phase, 0.0, 0.42) - ramp(phase, 0.55, 1.0);
-        let late = ramp(phase, 0.45, 1.0);
+        let tuck = ramp(0.0, 0.42, phase) - ramp(0.55, 1.0, phase);
+        let late = ramp(0.45, 1.0, phase);
         pose.set_rotation(self.spine, turned(3.0 + 8.0 * tuck, 0.0, 0.0));
         pose.set_rotation(self.head, turned(-6.0 + 14.0 * late, 0.0, 0.0));
         self.bend_leg(
@@ -195,9 +196,9 @@ impl Bones {
 
     /// Breaststroke, with the head up.
     fn swim(&self, phase: f32, pose: &mut SkeletonPose) {
-        let pull = ramp(phase, 0.1, 0.5) - ramp(phase, 0.6, 0.9);
-        let spread = ramp(phase, 0.05, 0.35) - ramp(phase, 0.4, 0.7);
-        let draw = ramp(phase, 0.4, 0.72) - ramp(phase, 0.76, 0.98);
+        let pull = ramp(0.1, 0.5, phase) - ramp(0.6, 0.9, phase);
+        let spread = ramp(0.05, 0.35, phase) - ramp(0.4, 0.7, phase);
+        let draw = ramp(0.4, 0.72, phase) - ramp(0.76, 0.98, phase);
         pose.shift(self.hips, Point::new(0.0, 0.0, -0.25));
         pose.set_rotation(self.hips, turned(74.0 - 5.0 * pull, 0.0, 0.0));
         pose.set_rotation(self.spine, turned(-7.0, 0.0, 0.0));

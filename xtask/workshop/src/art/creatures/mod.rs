@@ -53,12 +53,6 @@ fn wave(cycles: f32) -> f32 {
     (cycles * std::f32::consts::TAU).cos()
 }
 
-/// Rises from 0 to 1 as `value` goes from `from` to `to`.
-fn ramp(value: f32, from: f32, to: f32) -> f32 {
-    let share = ((value - from) / (to - from)).clamp(0.0, 1.0);
-    share * share * (3.0 - 2.0 * share)
-}
-
 /// A clip of evenly spaced keys. `posed` is given each one's share of the clip, and the rest pose to change.
 fn bake(
     name: &str,

@@ -4,7 +4,8 @@
 use anyhow::Result;
 use upland_mesh::Keyframes;
 
-use super::{Point, ramp, turned};
+use super::{Point, turned};
+use crate::art::canvas::ramp;
 
 /// The points that a foot rolls about, from its ankle.
 pub(super) struct Sole {
@@ -61,7 +62,7 @@ impl Stride {
     fn down(&self, sole: &Sole, phase: f32) -> FootPose {
         let share = phase / self.duty;
         let pitch =
-            self.roll[0] * (1.0 - ramp(share, 0.0, 0.22)) + self.roll[1] * ((share - 0.5).max(0.0) / 0.5).powi(2);
+            self.roll[0] * (1.0 - ramp(0.0, 0.22, share)) + self.roll[1] * ((share - 0.5).max(0.0) / 0.5).powi(2);
         let pivot = if pitch < 0.0 { sole.heel } else { sole.toe };
         let ankle = turned(pitch, 0.0, 0.0) * Point::new(0.0, sole.height, -pivot);
         FootPose { ahead: self.reach - self.speed * self.period * phase + pivot + ankle.z, up: ankle.y, pitch }
