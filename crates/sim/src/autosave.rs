@@ -54,7 +54,8 @@ impl Autosave {
     ///
     /// # Errors
     ///
-    /// Those of [`EditsJournal::open`], such as that another program is keeping the file; or a recording is being made.
+    /// If another program is keeping the file, it cannot be written or [loaded](upland_world::World::load_edits), or a
+    /// recording is being made. The file and the ground are then as they were.
     pub fn keep_edits(&mut self, sim: &mut Simulation, path: impl AsRef<Path>) -> Result<bool, Error> {
         if sim.recording().is_some() {
             return Err(Error::NotRecordable);
@@ -72,7 +73,7 @@ impl Autosave {
     ///
     /// # Errors
     ///
-    /// Those of [`Journal::open`], such as that another program is keeping the file.
+    /// If another program is keeping the file, it cannot be written, or it is one of the world's own.
     pub fn keep_recording(&mut self, sim: &mut Simulation, path: impl AsRef<Path>) -> Result<Option<PathBuf>, Error> {
         let path = path.as_ref();
         let mut recovered = None;

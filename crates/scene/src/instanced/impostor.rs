@@ -14,7 +14,7 @@ use crate::{Appearance, Blend, Mesh, Texture};
 const CELL: usize = 64;
 
 /// Where the views of a model were taken from, and what each shows. They are parallel projections, in
-/// [`TURNS`](Self::TURNS) columns and [`RISES`](Self::RISES) rows of one picture. The first looks along −Z.
+/// the columns and rows of one picture, which go round it and up. The first looks along −Z.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct ImpostorViews {
@@ -27,12 +27,12 @@ pub struct ImpostorViews {
 }
 
 impl ImpostorViews {
-    /// Columns, evenly round from +Z towards +X.
-    pub const TURNS: usize = 16;
+    /// Columns, evenly round from +Z towards +X. The renderer's `mesh.glsl` has these three numbers too.
+    pub(crate) const TURNS: usize = 16;
     /// Rows, from level upwards.
-    pub const RISES: usize = 4;
+    pub(crate) const RISES: usize = 4;
     /// Radians from one row to the next.
-    pub const RISE: f32 = 0.42;
+    pub(crate) const RISE: f32 = 0.42;
 
     fn round(bounds: Bounds) -> Self {
         let half = bounds.half_size().cast::<f32>();
