@@ -75,6 +75,43 @@ fn each_crate_keeps_to_its_job() {
     }
 }
 
+/// Every crate that is built for one of Upland's, with these of its features and no others.
+fn built_for(package: &str, features: &str) -> BTreeSet<String> {
+    let output = std::process::Command::new(env!("CARGO"))
+        .args(["tree", "--offline", "--edges=normal", "--prefix=none", "--no-default-features"])
+        .args(["--package", package, "--features", features])
+        .current_dir(in_project(""))
+        .output()
+        .unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let lines = String::from_utf8(output.stdout).unwrap();
+    lines.lines().filter_map(|line| Some(line.split(' ').next()?.to_owned())).collect()
+}
+
+#[test]
+fn a_server_builds_no_graphics_sound_or_reader_that_it_did_not_ask_for() {
+    let built = built_for("upland-sim", "");
+    assert!(built.contains("rapier3d"));
+    for unwanted in ["glium", "glutin", "winit", "egui", "kira", "symphonia", "cpal", "quick-protobuf", "tiff", "exr"] {
+        assert!(!built.contains(unwanted), "it builds {unwanted}");
+    }
+}
+
+#[test]
+fn each_reader_comes_with_its_own_feature_through_every_layer() {
+    let readers = [("exr", "exr"), ("hgt", "zip"), ("maps", "quick-protobuf"), ("tiff", "tiff")];
+    for package in ["upland-world", "upland-sim", "upland-app", "upland-editor"] {
+        for (feature, _) in readers {
+            let built = built_for(package, feature);
+            for (its_feature, library) in readers {
+                assert_eq!(built.contains(library), its_feature == feature, "{library} in {package}/{feature}");
+            }
+        }
+        let built = built_for(package, "default");
+        assert!(readers.iter().all(|(_, library)| built.contains(*library)), "{package} lacks a reader by default");
+    }
+}
+
 #[test]
 fn the_tutorial_shows_the_example_that_is_compiled() {
     let [manual, example] = ["docs/tutorial.md", "crates/app/examples/tutorial.rs"]

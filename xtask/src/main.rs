@@ -103,6 +103,7 @@ fn test() -> Result<()> {
     run(&mut cargo("check --workspace --locked"))?;
     run(&mut cargo("clippy --workspace --all-targets --all-features -- -D warnings"))?;
     run(&mut cargo("clippy -p upland-formats --no-default-features -- -D warnings"))?;
+    run(&mut cargo("clippy -p upland-sim --no-default-features -- -D warnings"))?;
     run(cargo("doc --workspace --no-deps").env("RUSTDOCFLAGS", "-D warnings"))?;
     run(&mut cargo("test --workspace --features sound"))?;
     // The picture tests again, as a GPU would draw them.

@@ -9,6 +9,8 @@ use crate::Format;
 pub enum Error {
     #[error("this is not a map in a known format: give .osm.pbf, .osm, .osm.gz, GeoJSON or GPX")]
     Unrecognised,
+    #[error("this program was built without the cargo feature that reads maps: give it a pack made by `upland pack`")]
+    Disabled,
     #[error("{what} cannot be read as a map: {remedy}")]
     Unsupported { what: String, remedy: &'static str },
     #[error("this {format} file is damaged or cut short ({cause}): download or export it again")]

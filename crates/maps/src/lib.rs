@@ -19,18 +19,25 @@
 //! 2. [`Import::new`] bends a coarse survey to agree with the maps' water and roads,
 //! 3. and makes features of the elements, mending or leaving out whatever is untidy.
 
+#![cfg_attr(not(feature = "readers"), allow(dead_code, reason = "only the readers make elements"))]
+
 mod element;
 mod error;
+mod format;
 mod geometry;
 mod import;
+mod map;
+#[cfg_attr(not(feature = "readers"), path = "no_readers.rs")]
 mod readers;
 mod report;
 mod rules;
 mod settings;
 
 pub use error::Error;
+pub use format::Format;
 pub use import::{Import, Imported, LABEL, TRAIL, TRAIL_STEP};
-pub use readers::{Format, Map, read_outline};
+pub use map::Map;
+pub use readers::read_outline;
 pub use report::{Report, Skip};
 pub use rules::{DEFAULT_RULES, Rule, TagValues};
 pub use settings::{MapKind, MapSettings};

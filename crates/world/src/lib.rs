@@ -25,6 +25,9 @@
 //!
 //! A world is a document: roads, water, buildings and its other [`features`] change by [operations](World::apply).
 //!
+//! The cargo features `exr`, `hgt`, `text`, `tiff` and `maps` each add a reader, and are all on by default. Packs,
+//! images, RAW files and glTF models need none of them.
+//!
 //! Once a world is open, a method fails only as its own documentation says, or if a tile cannot be loaded.
 
 mod document;

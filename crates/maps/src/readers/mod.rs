@@ -10,77 +10,36 @@ mod osm;
 mod text;
 mod xml;
 
-use std::fmt;
-
 use upland_formats::{Georeference, Source};
 
 use crate::element::Element;
 use crate::rules::Rules;
-use crate::{Error, MapSettings, Report};
+use crate::{Error, Format, MapSettings, Report};
 use collector::Collector;
 pub use geojson::read_outline;
 use text::Text;
 
 const OPENSTREETMAP: &str = "© OpenStreetMap contributors";
 
-/// A kind of map file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-#[allow(missing_docs, reason = "each displays as its usual name")]
-pub enum Format {
-    OsmPbf,
-    OsmXml,
-    GeoJson,
-    Gpx,
-}
-
-impl fmt::Display for Format {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::OsmPbf => "OpenStreetMap PBF",
-            Self::OsmXml => "OpenStreetMap XML",
-            Self::GeoJson => "GeoJSON",
-            Self::Gpx => "GPX",
-        })
-    }
-}
-
-/// The part of a map file that lies on a survey.
-#[derive(Debug)]
-pub struct Map {
-    pub(crate) settings: MapSettings,
-    pub(crate) rules: Rules,
-    pub(crate) elements: Vec<Element>,
-    pub(crate) report: Report,
-}
-
-impl Map {
-    /// Reads a file, whose content decides its format. The file's name in `settings` is not used.
-    ///
-    /// # Errors
-    ///
-    /// If it is damaged or of another kind, a rule is faulty, or it misses the survey altogether.
-    pub fn read(source: &Source, settings: &MapSettings, survey: &Georeference) -> Result<Self, Error> {
-        settings.check()?;
-        let rules = Rules::new(&settings.rules);
-        let format = detect(source)?;
-        let mut collector = Collector::new(format, &rules, survey);
-        let is_openstreetmap = match format {
-            Format::OsmPbf => osm::read(&mut osm::Pbf::open(source)?, &mut collector).map(|()| true)?,
-            Format::OsmXml => osm::read(&mut osm::Xml(Text::new(source, format)?), &mut collector).map(|()| true)?,
-            Format::GeoJson => geojson::read(&Text::new(source, format)?, settings, &mut collector)?,
-            Format::Gpx => gpx::read(&Text::new(source, format)?, &mut collector).map(|()| false)?,
-        };
-        let (elements, mut report) = collector.finish()?;
-        let usual = is_openstreetmap.then(|| OPENSTREETMAP.into());
-        report.credit = settings.credit.clone().filter(|credit| !credit.trim().is_empty()).or(usual);
-        Ok(Self { settings: settings.clone(), rules, elements, report })
-    }
-
-    /// Whether it has a coastline on the survey or near it, and so needs a sea.
-    pub fn has_coast(&self) -> bool {
-        self.elements.iter().any(|element| self.rules.get(element.choice.line).is_some_and(|rule| rule.coast))
-    }
+/// The elements that lie on the survey and that some rule wants.
+pub(crate) fn read(
+    source: &Source,
+    settings: &MapSettings,
+    rules: &Rules,
+    survey: &Georeference,
+) -> Result<(Vec<Element>, Report), Error> {
+    let format = detect(source)?;
+    let mut collector = Collector::new(format, rules, survey);
+    let is_openstreetmap = match format {
+        Format::OsmPbf => osm::read(&mut osm::Pbf::open(source)?, &mut collector).map(|()| true)?,
+        Format::OsmXml => osm::read(&mut osm::Xml(Text::new(source, format)?), &mut collector).map(|()| true)?,
+        Format::GeoJson => geojson::read(&Text::new(source, format)?, settings, &mut collector)?,
+        Format::Gpx => gpx::read(&Text::new(source, format)?, &mut collector).map(|()| false)?,
+    };
+    let (elements, mut report) = collector.finish()?;
+    let usual = is_openstreetmap.then(|| OPENSTREETMAP.into());
+    report.credit = settings.credit.clone().filter(|credit| !credit.trim().is_empty()).or(usual);
+    Ok((elements, report))
 }
 
 fn detect(source: &Source) -> Result<Format, Error> {
