@@ -15,8 +15,11 @@ macro_rules! buttons {
             $($letter,)*
             $($key,)*
             MouseLeft, MouseRight, MouseMiddle,
-            PadSouth, PadEast, PadWest, PadNorth, PadLeftBumper, PadRightBumper, PadLeftTrigger, PadRightTrigger, PadStart, PadSelect,
-            LeftStickUp, LeftStickDown, LeftStickLeft, LeftStickRight, RightStickUp, RightStickDown, RightStickLeft, RightStickRight,
+            PadSouth, PadEast, PadWest, PadNorth,
+            PadLeftBumper, PadRightBumper, PadLeftTrigger, PadRightTrigger, PadStart, PadSelect,
+            LeftStickUp, LeftStickDown, LeftStickLeft, LeftStickRight,
+            RightStickUp, RightStickDown, RightStickLeft, RightStickRight,
+            PadUp, PadDown, PadLeft, PadRight,
             $($more,)*
         }
 
@@ -38,7 +41,7 @@ macro_rules! buttons {
 
 impl Button {
     pub(crate) fn is_on_gamepad(self) -> bool {
-        (Self::PadSouth as u32..=Self::RightStickRight as u32).contains(&(self as u32))
+        (Self::PadSouth as u32..=Self::PadRight as u32).contains(&(self as u32))
     }
 
     pub(crate) fn from_mouse(button: MouseButton) -> Option<Self> {

@@ -54,6 +54,10 @@ fn button(button: gilrs::Button) -> Option<Button> {
         gilrs::Button::RightTrigger2 => Button::PadRightTrigger,
         gilrs::Button::Start => Button::PadStart,
         gilrs::Button::Select => Button::PadSelect,
+        gilrs::Button::DPadUp => Button::PadUp,
+        gilrs::Button::DPadDown => Button::PadDown,
+        gilrs::Button::DPadLeft => Button::PadLeft,
+        gilrs::Button::DPadRight => Button::PadRight,
         _ => return None,
     })
 }

@@ -50,6 +50,14 @@ impl Painter {
         self.state.on_window_event(window, event).consumed
     }
 
+    /// Presses a key and lets it go, for the interface alone.
+    #[cfg(feature = "gamepad")]
+    pub(crate) fn tap(&mut self, key: egui::Key) {
+        let modifiers = egui::Modifiers::NONE;
+        let event = |pressed| egui::Event::Key { key, physical_key: None, pressed, repeat: false, modifiers };
+        self.deferred.extend([true, false].map(event));
+    }
+
     pub(crate) fn due(&self) -> Option<Instant> {
         if !self.deferred.is_empty() {
             return Some(Instant::now());

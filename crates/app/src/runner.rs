@@ -63,6 +63,8 @@ pub(crate) struct Runner<'a, G> {
     mistake: Option<String>,
     #[cfg(feature = "gamepad")]
     gamepads: crate::gamepad::Gamepads,
+    #[cfg(feature = "gamepad")]
+    gamepad_presses: crate::menu::gamepad::Presses,
     pub(crate) outcome: Outcome,
 }
 
@@ -90,6 +92,8 @@ impl<'a, G: Game> Runner<'a, G> {
             mistake: None,
             #[cfg(feature = "gamepad")]
             gamepads: crate::gamepad::Gamepads::new(),
+            #[cfg(feature = "gamepad")]
+            gamepad_presses: Default::default(),
             outcome: Ok(()),
         }
     }
@@ -257,8 +261,16 @@ impl<'a, G: Game> Runner<'a, G> {
         let mut changes = Vec::new();
         self.gamepads.poll(|button, value| changes.push((button, value)));
         for (button, value) in changes {
-            let is_for_menu = value >= 0.5 && self.press_in_menu(button) || self.is_in_menu();
-            if let (Phase::Playing(stage), false) = (&mut self.phase, is_for_menu) {
+            let is_press = self.gamepad_presses.begins(button, value);
+            if is_press && self.press_in_menu(button) {
+                continue;
+            }
+            if self.is_in_menu() {
+                let key = crate::menu::gamepad::key_for(button).filter(|_| is_press);
+                if let (Some((_, painter)), Some(key)) = (&mut self.screen, key) {
+                    painter.tap(key);
+                }
+            } else if let Phase::Playing(stage) = &mut self.phase {
                 stage.press(button, value);
             }
         }

@@ -1,8 +1,11 @@
 //! The pause menu, with a player's settings.
 //!
-//! `settings` is what can be chosen, `file` keeps that between runs, `rebinding` changes buttons, and `pages` draws.
+//! `settings` is what can be chosen, `file` keeps that between runs, `rebinding` changes buttons, `pages` draws,
+//! and `gamepad` moves through the pages with no keyboard.
 
 mod file;
+#[cfg(any(test, feature = "gamepad"))]
+pub(crate) mod gamepad;
 mod pages;
 mod rebinding;
 mod settings;
@@ -115,9 +118,10 @@ impl Menu {
 
     /// Returns whether the press was the menu's alone.
     pub(crate) fn press(&mut self, button: Button, stage: &mut Stage) -> bool {
-        let goes_back = matches!(button, Button::Escape | Button::PadSelect);
+        let cancels = matches!(button, Button::Escape | Button::PadSelect);
+        let goes_back = cancels || (button == Button::PadEast && self.is_open());
         match self.rebinding.take() {
-            Some(_) if goes_back => {}
+            Some(_) if cancels => {}
             Some(action) => {
                 rebinding::rebind(action, button, &self.offered(), &mut stage.bindings, &mut self.settings.buttons);
             }
