@@ -45,9 +45,8 @@ pub(crate) fn run(world: &World, race: &mut Race, out: &mut dyn Write) -> Outcom
         writeln!(out, "{:.3},{:.3},{offset:.3},{}", vehicle.speed(), race.run.progress, race.resets)?;
     }
     out.flush()?;
-    if troubles.is_empty() {
-        Ok(())
-    } else {
-        Err(format!("the car had to be reset near {}", troubles.join(", ")).into())
+    if !troubles.is_empty() {
+        return Err(format!("the car had to be reset near {}", troubles.join(", ")).into());
     }
+    if race.phase == Phase::OutOfTime { Err("the car ran out of time".into()) } else { Ok(()) }
 }

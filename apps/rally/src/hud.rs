@@ -86,6 +86,10 @@ pub(crate) fn show(rally: &mut Rally, ui: &mut Interface, stage: &mut Stage) -> 
             times(race, panel);
             panel.button(&format!("Drive it again ({go})"))
         }),
+        Phase::OutOfTime => ui.panel(Anchor::Middle, |panel| {
+            panel.heading("Out of time");
+            panel.button(&format!("Start again ({go})"))
+        }),
         Phase::Countdown(ticks) => {
             ui.banner((ticks / 60 + 1).min(3).to_string());
             false

@@ -11,6 +11,9 @@ use crate::course::{Course, START};
 /// Ticks.
 const COUNTDOWN: u32 = 180;
 
+/// Seconds. A run and its recording grow with each tick, so a game that is left running must come to an end.
+const TIME_LIMIT: f64 = 20.0 * 60.0;
+
 /// Metres from the line beyond which a car makes no progress along it.
 const WIDEST_CUT: f64 = 25.0;
 
@@ -22,6 +25,7 @@ pub(crate) enum Phase {
     Racing,
     /// With a verdict on the time.
     Finished(String),
+    OutOfTime,
 }
 
 /// One run of the stage, so far or to the finish.
@@ -135,9 +139,11 @@ impl Race {
                 self.run.follow(sim, &self.course);
                 if self.run.has_finished(&self.course) {
                     self.phase = Phase::Finished(self.verdict(sim));
+                } else if self.run.seconds() >= TIME_LIMIT {
+                    self.phase = Phase::OutOfTime;
                 }
             }
-            Phase::Title | Phase::Finished(_) => {}
+            Phase::Title | Phase::Finished(_) | Phase::OutOfTime => {}
         }
         Ok(self.phase == Phase::Racing)
     }
@@ -165,7 +171,9 @@ impl Race {
 
 #[cfg(test)]
 mod tests {
+    use upland_app::physics::VehicleControls;
     use upland_app::sim::{Driver, DriverSettings};
+    use upland_app::world::Noise;
 
     use super::*;
     use crate::autopilot;
@@ -198,6 +206,28 @@ mod tests {
         }
         assert!(matches!(&again.phase, Phase::Finished(verdict) if verdict.ends_with("off your best.")));
         assert_eq!(open(again.course)?.best.map(|best| best.splits), Some(first.splits));
+        Ok(())
+    }
+
+    #[test]
+    fn a_run_at_random_keeps_the_car_above_ground_and_ends_at_the_time_limit() -> Outcome {
+        let slope = Heightfield::from_fn(Layout::new(257, 257, [2.0; 2])?, |x, z| (x + z) as f32 * 0.05)?;
+        let world = World::natural(slope.into(), None)?;
+        let mut race = Race::new(Course::plan(&world, 1)?);
+        let mut sim = Simulation::new(world)?;
+        race.line_up(&mut sim, Phase::Countdown(0))?;
+        while race.advance(&mut sim)? {
+            let [pedal, wheel, reset, _] = Noise::new(1).draws([sim.time() as i64, 0]).map(f64::from);
+            if sim.ticks() % 60 == 0 && reset < 0.03 {
+                race.reset(&mut sim)?;
+            }
+            sim.drive(VehicleControls::new(pedal * 2.0 - 0.9, wheel * 2.0 - 1.0));
+            sim.tick()?;
+            let car = sim.player().position();
+            assert!(sim.terrain().height_at(car.x, car.z)?.is_some_and(|ground| car.y > f64::from(ground) - 1.0));
+        }
+        assert_eq!((&race.phase, race.run.seconds().round()), (&Phase::OutOfTime, TIME_LIMIT));
+        assert!(race.resets > 10 && race.best.is_none());
         Ok(())
     }
 

@@ -117,7 +117,7 @@ impl Game for Rally {
 
     fn frame(&mut self, stage: &mut Stage) -> Outcome {
         let input = stage.input().clone();
-        let is_waiting = matches!(self.race.phase, Phase::Title | Phase::Finished(_));
+        let is_waiting = matches!(self.race.phase, Phase::Title | Phase::Finished(_) | Phase::OutOfTime);
         if input.was_pressed(AGAIN) || is_waiting && input.was_pressed(GO) {
             self.count_down(stage)?;
         }
