@@ -51,6 +51,8 @@ pub(crate) enum Suite {
     Joyride,
     /// A hundred walkers for an hour of game time
     Soak,
+    /// Half an hour of random editing, and then 500 editors that are killed at work
+    EditorSoak,
 }
 
 pub(crate) fn run(suites: &[Suite]) -> Result<()> {
@@ -72,10 +74,18 @@ pub(crate) fn run(suites: &[Suite]) -> Result<()> {
             Suite::Places => places::run(&bench)?,
             Suite::Editing => editing::run(&bench)?,
             Suite::Particles => commands::run(&mut cargo("bench -p upland-tests --bench particles"))?,
-            Suite::Soak => commands::run(cargo("run --release -p upland-tests --bin soak").arg(root().join("assets")))?,
+            Suite::Soak => commands::run(soak("walkers").arg(root().join("assets")))?,
+            Suite::EditorSoak => {
+                commands::run(&mut soak("editing 30 1"))?;
+                commands::run(&mut soak("kills 500 1"))?;
+            }
         }
     }
     Ok(())
+}
+
+fn soak(arguments: &str) -> Command {
+    cargo(&format!("run --release -p upland-tests --bin soak -- {arguments}"))
 }
 
 /// The program, and a folder for peers and scenes that lasts between runs.
