@@ -4,22 +4,18 @@ use std::borrow::Cow;
 
 use crate::Error;
 
-/// Text from UTF-8 or UTF-16, with or without a byte order mark, or else from Latin-1.
+/// Text from UTF-8 or UTF-16, with or without a byte order mark, or else from Windows-1252, which includes Latin-1.
 pub fn decode_text(bytes: &[u8]) -> Cow<'_, str> {
-    let wide = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-        String::from_utf16_lossy(&bytes.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>())
+    let unmarked = match (bytes, std::str::from_utf8(bytes)) {
+        ([1..=127, 0, 1..=127, 0, 1..=127, 0, ..], _) => encoding_rs::UTF_16LE,
+        (_, Ok(_)) => encoding_rs::UTF_8,
+        // The start of a file may end within a letter.
+        (_, Err(error)) if error.error_len().is_none() && !bytes[..error.valid_up_to()].is_ascii() => {
+            encoding_rs::UTF_8
+        }
+        _ => encoding_rs::WINDOWS_1252,
     };
-    match bytes {
-        [0xef, 0xbb, 0xbf, rest @ ..] => String::from_utf8_lossy(rest),
-        [0xff, 0xfe, rest @ ..] => wide(rest, u16::from_le_bytes).into(),
-        [0xfe, 0xff, rest @ ..] => wide(rest, u16::from_be_bytes).into(),
-        [1..=127, 0, 1..=127, 0, 1..=127, 0, ..] => wide(bytes, u16::from_le_bytes).into(),
-        _ => match std::str::from_utf8(bytes) {
-            Ok(text) => text.into(),
-            Err(error) if error.error_len().is_none() => String::from_utf8_lossy(bytes),
-            Err(_) => bytes.iter().copied().map(char::from).collect(),
-        },
-    }
+    unmarked.decode(bytes).0
 }
 
 /// Each line with its number, whichever system ended it.

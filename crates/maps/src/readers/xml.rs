@@ -4,9 +4,9 @@ use std::borrow::Cow;
 use std::io::Read;
 use std::str::FromStr;
 
+use encoding_rs::Encoding;
 use quick_xml::escape::unescape;
 use quick_xml::events::{BytesStart, Event};
-use upland_formats::decode_text;
 
 use super::text::Text;
 use crate::{Error, Format};
@@ -25,6 +25,12 @@ pub(super) enum Piece<'a> {
 pub(super) struct Attributes<'a> {
     tag: &'a BytesStart<'a>,
     format: Format,
+    encoding: &'static Encoding,
+}
+
+/// Editors save a file as UTF-8 and leave its declaration as it was, so that counts only for other bytes.
+fn decode<'a>(bytes: &'a [u8], declared: &'static Encoding) -> Cow<'a, str> {
+    std::str::from_utf8(bytes).map_or_else(|_| declared.decode_without_bom_handling(bytes).0, Cow::from)
 }
 
 impl Attributes<'_> {
@@ -35,7 +41,7 @@ impl Attributes<'_> {
         else {
             return None;
         };
-        let text = decode_text(bytes);
+        let text = decode(bytes, self.encoding);
         Some(if text.contains('&') { unescape(&text).map_or(text.to_string(), Cow::into_owned).into() } else { text })
     }
 
@@ -61,6 +67,7 @@ pub(super) fn visit(text: &Text, mut visit: impl FnMut(Piece) -> Result<(), Erro
     reader.config_mut().allow_dangling_amp = true;
     let mut buffer = Vec::new();
     let mut depth = 0;
+    let mut encoding = encoding_rs::WINDOWS_1252;
     loop {
         buffer.clear();
         reader.get_mut().set_limit(MAX_EVENT);
@@ -68,16 +75,21 @@ pub(super) fn visit(text: &Text, mut visit: impl FnMut(Piece) -> Result<(), Erro
             Event::Start(_) if depth == MAX_DEPTH => return Err(Error::damaged(format, "its tags nest too deeply")),
             Event::Start(tag) => {
                 depth += 1;
-                visit(Piece::Open(tag.local_name().as_ref(), Attributes { tag: &tag, format }))?;
+                visit(Piece::Open(tag.local_name().as_ref(), Attributes { tag: &tag, format, encoding }))?;
             }
             Event::End(tag) => {
                 depth -= 1;
                 visit(Piece::Close(tag.local_name().as_ref()))?;
             }
-            Event::Text(bytes) => visit(Piece::Text(&decode_text(&bytes)))?,
-            Event::CData(bytes) => visit(Piece::Text(&decode_text(&bytes)))?,
+            Event::Decl(declaration) => {
+                let declared = declaration.encoding().and_then(|name| Encoding::for_label(&name.ok()?));
+                let is_other = |declared: &&'static Encoding| declared.output_encoding() != encoding_rs::UTF_8;
+                encoding = declared.filter(is_other).unwrap_or(encoding);
+            }
+            Event::Text(bytes) => visit(Piece::Text(&decode(&bytes, encoding)))?,
+            Event::CData(bytes) => visit(Piece::Text(&decode(&bytes, encoding)))?,
             Event::GeneralRef(name) => {
-                visit(Piece::Text(&unescape(&format!("&{};", decode_text(&name))).unwrap_or_default()))?;
+                visit(Piece::Text(&unescape(&format!("&{};", decode(&name, encoding))).unwrap_or_default()))?;
             }
             Event::Eof if depth > 0 => return Err(Error::damaged(format, "it ends before its last tag")),
             Event::Eof => return Ok(()),
