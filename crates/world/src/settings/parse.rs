@@ -6,7 +6,7 @@ use toml::de::{DeTable, DeValue, Deserializer};
 use upland_features::Kind;
 use upland_formats::decode_text;
 
-use super::tidy::{Tidier, has_doubtful_comma};
+use super::tidy::Tidier;
 use crate::settings::{FORMAT, Walker};
 use crate::{Error, Settings};
 
@@ -21,6 +21,10 @@ pub(crate) struct Listing {
 }
 
 impl Listing {
+    fn new(bytes: &[u8]) -> Self {
+        Self { text: decode_text(bytes).replace("\r\n", "\n").replace('\r', "\n"), feature_lines: Vec::new() }
+    }
+
     fn error_at(&self, at: usize, problem: impl ToString) -> Error {
         let text = self.text.lines().nth(at).unwrap_or_default().trim().chars().take(120).collect();
         Error::Line { line: at + 1, text, problem: problem.to_string() }
@@ -50,6 +54,45 @@ impl Listing {
     }
 }
 
+/// A [`Listing`] as strict TOML, line for line.
+struct Strict {
+    text: String,
+    line_starts: Vec<usize>,
+    /// The first line with a value such as `1,200`.
+    doubtful_comma: Option<usize>,
+}
+
+impl Strict {
+    fn new(typed: &str) -> Self {
+        let mut strict =
+            Self { text: String::with_capacity(typed.len()), line_starts: Vec::new(), doubtful_comma: None };
+        let mut tidier = Tidier::default();
+        for (at, line) in typed.lines().enumerate() {
+            if at > 0 {
+                strict.text.push('\n');
+            }
+            strict.line_starts.push(strict.text.len());
+            strict.text += &tidier.tidy(line);
+            strict.doubtful_comma = strict.doubtful_comma.or(tidier.has_doubtful_comma.then_some(at));
+        }
+        strict
+    }
+
+    fn line_of(&self, position: usize) -> usize {
+        self.line_starts.partition_point(|&start| start <= position).saturating_sub(1)
+    }
+
+    fn check_commas(&self, listing: &Listing) -> Result<(), Error> {
+        let problem = "this comma may part thousands or decimals: leave it out, or use a point";
+        self.doubtful_comma.map_or(Ok(()), |at| Err(listing.error_at(at, problem)))
+    }
+
+    fn refusal(&self, listing: &Listing, error: &toml::de::Error) -> Error {
+        let at = self.line_of(error.span().map_or(0, |span| span.start));
+        listing.error_at(at, explained(error.message(), listing.text.lines().nth(at).unwrap_or_default()))
+    }
+}
+
 fn has_key(line: &str, key: &str) -> bool {
     line.split('=').next().is_some_and(|name| name.trim().eq_ignore_ascii_case(key))
 }
@@ -69,44 +112,23 @@ impl Settings {
 
     /// As [`from_toml`](Self::from_toml), but leaves its features to be checked.
     pub(crate) fn parse(bytes: &[u8]) -> Result<(Self, Listing), Error> {
-        let mut listing =
-            Listing { text: decode_text(bytes).replace("\r\n", "\n").replace('\r', "\n"), feature_lines: Vec::new() };
-        let mut tidier = Tidier::default();
-        let mut text = String::with_capacity(listing.text.len());
-        let mut line_starts = Vec::new();
-        let mut doubtful = None;
-        for (at, line) in listing.text.lines().enumerate() {
-            if at > 0 {
-                text.push('\n');
-            }
-            line_starts.push(text.len());
-            text += &tidier.tidy(line);
-            doubtful = doubtful.or(has_doubtful_comma(line).then_some(at));
-        }
-        let line_of = |position: usize| line_starts.partition_point(|&start| start <= position).saturating_sub(1);
-        let refusal = |listing: &Listing, error: toml::de::Error| {
-            let at = line_of(error.span().map_or(0, |span| span.start));
-            let is_about_points =
-                listing.text.lines().nth(at).is_some_and(|line| POINTS.iter().any(|key| has_key(line, key)));
-            listing.error_at(at, explained(error.message(), is_about_points))
-        };
-
-        let tree = DeTable::parse(&text);
+        let mut listing = Listing::new(bytes);
+        let strict = Strict::new(&listing.text);
+        let tree = DeTable::parse(&strict.text);
         tree.iter().try_for_each(|tree| require_known_format(tree.get_ref()))?;
-        if let Some(at) = doubtful {
-            return Err(listing.error_at(at, "this comma may part thousands or decimals: leave it out, or use a point"));
-        }
-        let tree = tree.map_err(|error| refusal(&listing, error))?;
+        strict.check_commas(&listing)?;
+        let tree = tree.map_err(|error| strict.refusal(&listing, &error))?;
         let root = tree.get_ref();
         let features = Kind::ALL.iter().flat_map(|kind| tables(root, kind.table()));
-        listing.feature_lines = features.map(|table| line_of(table.span().start)).collect();
+        listing.feature_lines = features.map(|table| strict.line_of(table.span().start)).collect();
         let mistake = first_mistake(root);
         let has_size = ["radius", "step_height"]
             .map(|key| root.get("walker").is_some_and(|walker| walker.get_ref().get(key).is_some()));
 
-        let mut settings = Self::deserialize(Deserializer::from(tree)).map_err(|error| refusal(&listing, error))?;
+        let mut settings =
+            Self::deserialize(Deserializer::from(tree)).map_err(|error| strict.refusal(&listing, &error))?;
         if let Some((position, problem)) = mistake {
-            return Err(listing.error_at(line_of(position), problem));
+            return Err(listing.error_at(strict.line_of(position), problem));
         }
         fit_defaults_to_height(&mut settings.walker, has_size);
         settings.check_without_features().map_err(|error| listing.located(error))?;
@@ -130,18 +152,14 @@ impl Settings {
 
 /// Reads another file of settings, as forgivingly as a `world.toml`.
 pub(crate) fn read_table<T: serde::de::DeserializeOwned>(bytes: &[u8]) -> Result<T, Error> {
-    let listing =
-        Listing { text: decode_text(bytes).replace("\r\n", "\n").replace('\r', "\n"), feature_lines: Vec::new() };
-    let mut tidier = Tidier::default();
-    let text: String = listing.text.lines().map(|line| format!("{}\n", tidier.tidy(line))).collect();
-    let line_of = |position: usize| text.bytes().take(position).filter(|&byte| byte == b'\n').count();
-    let refusal = |error: toml::de::Error| {
-        listing.error_at(line_of(error.span().map_or(0, |span| span.start)), explained(error.message(), false))
-    };
-    let tree = DeTable::parse(&text).map_err(refusal)?;
+    let listing = Listing::new(bytes);
+    let strict = Strict::new(&listing.text);
+    strict.check_commas(&listing)?;
+    let refusal = |error| strict.refusal(&listing, &error);
+    let tree = DeTable::parse(&strict.text).map_err(refusal)?;
     let mistake = first_mistake(tree.get_ref());
     let table = T::deserialize(Deserializer::from(tree)).map_err(refusal)?;
-    mistake.map_or(Ok(table), |(position, problem)| Err(listing.error_at(line_of(position), problem)))
+    mistake.map_or(Ok(table), |(position, problem)| Err(listing.error_at(strict.line_of(position), problem)))
 }
 
 /// A newer format may have keys that this one lacks, so its number is looked at first.
@@ -194,12 +212,18 @@ fn first_long_list(key: &str, value: &Spanned<DeValue>) -> Option<(usize, String
     }
 }
 
-/// Adds the nearest known name to serde's message about an unknown one.
-fn explained(message: &str, is_about_points: bool) -> String {
+/// Adds a remedy to serde's message about a line, such as the nearest known name for an unknown one.
+fn explained(message: &str, line: &str) -> String {
     let mut names = message.split('`').skip(1).step_by(2);
     let (true, Some(unknown)) = (message.starts_with("unknown "), names.next()) else {
-        let hint = if is_about_points && message.starts_with("invalid ") {
+        let hint = if POINTS.iter().any(|key| has_key(line, key)) && message.starts_with("invalid ") {
             ": write a point as [x, z], and several as [[x, z], [x, z]]"
+        } else if has_key(line, "crop") {
+            ": write it as `crop = { lonlat = [[west, south], [east, north]] }`, or with `points` or `file`"
+        } else if has_key(line, "hour") {
+            ": write the time as a number of hours, such as 14.5"
+        } else if message.contains("string \"#") {
+            ": write a colour as [red, green, blue], each from 0 to 255"
         } else if message.contains("map, expected a sequence") {
             ": there may be many of these, so double the brackets, as in [[roads]]"
         } else if message.contains("trailing") || message.contains("length") {
