@@ -146,6 +146,19 @@ fn a_header_describes_bare_samples_in_any_layout_and_byte_order() {
 }
 
 #[test]
+fn an_envi_header_that_turns_its_grid_and_names_its_hemisphere_by_a_letter_is_placed_as_gdal_places_it() {
+    let (name, header, bytes) = described().pop().unwrap();
+    let turned = header.replace("2.5, 4, 10, North, WGS-84", "10, 10, 10, S, WGS-84, rotation=36.869897645844");
+    let by_header = Folder::new().with(name, bytes).with("a.hdr", turned).open(name).unwrap();
+    let place = by_header.georeference().unwrap();
+    // The last sample is 2.5 cells across and 1.5 down from the corner, and the turn has a sine of 0.6.
+    let position = [500_000.0 + 25.0 * 0.8 + 15.0 * 0.6, 4_200_000.0 + 25.0 * 0.6 - 15.0 * 0.8];
+    let south = upland_formats::Projector::new(&"EPSG:32710".parse().unwrap()).unwrap();
+    let [x, z] = place.to_point(south.to_lonlat(position).unwrap()).unwrap();
+    assert!((x - 20.0).hypot(z - 10.0) < 0.05, "{x}, {z}");
+}
+
+#[test]
 fn a_missing_or_wrong_header_is_named() {
     let bare = || Folder::new().with("a.bil", [255, 255, 1, 0].repeat(3));
     assert!(bare().refusal("a.bil").contains("no .hdr file"));

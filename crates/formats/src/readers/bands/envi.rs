@@ -77,15 +77,23 @@ fn statements(text: &str) -> Vec<(usize, String)> {
     statements
 }
 
-/// A projection's name; a column and row, from 1 at the outer corner; the position there; the cell; and perhaps units.
+/// A projection's name; a column and row, from 1 at the outer corner; the position there; the cell; and perhaps
+/// units, and degrees of anticlockwise rotation.
 fn map_info(entry: &Entry) -> Result<Metadata, Error> {
     let wrong = || entry.wrong("a name, and then six numbers for a pixel, its position and its size");
     let fields: Vec<String> = entry.value.split(',').map(|field| field.trim().to_lowercase()).collect();
     let numbers: Vec<f64> = fields.iter().skip(1).take(6).filter_map(|field| field.parse().ok()).collect();
     let [column, row, x, y, width, height] = numbers.try_into().map_err(|_| wrong())?;
-    let placing = Placing::north_up([x, y], [column - 1.5, row - 1.5], [width, height]).ok_or_else(wrong)?;
-    let unit =
-        fields.iter().find_map(|field| field.strip_prefix("units")).map(|rest| rest.trim_start_matches([' ', '=']));
+    let named = |name| fields.iter().find_map(|field| Some(field.strip_prefix(name)?.trim_start_matches([' ', '='])));
+    let (sin, cos) = match named("rotation").map_or(Ok(0.0), str::parse::<f64>).map_err(|_| wrong())? {
+        // GDAL writes this for a grid with south first, whose columns still run east.
+        180.0 | -180.0 => (0.0, -1.0),
+        degrees => libm::sincos(degrees.to_radians()),
+    };
+    let across = if cos == -1.0 { [width, 0.0] } else { [width * cos, width * sin] };
+    let placing =
+        Placing::new([x, y], [column - 1.5, row - 1.5], across, [height * sin, -height * cos]).ok_or_else(wrong)?;
+    let unit = named("units");
     let projected = |metres| CoordinateSystem::projected(metres, Projection::default());
     let mut system = match (&*fields[0], unit) {
         (_, Some("seconds")) => Some(CoordinateSystem::geographic(1.0 / 3600.0)),
@@ -98,7 +106,7 @@ fn map_info(entry: &Entry) -> Result<Metadata, Error> {
     {
         let datum = rest.first().and_then(|name| Datum::named(&name.replace("america", "american")));
         system.proj =
-            zone.parse().ok().map(|zone| datum.unwrap_or_else(Datum::wgs_84).utm(zone, hemisphere == "south"));
+            zone.parse().ok().map(|zone| datum.unwrap_or_else(Datum::wgs_84).utm(zone, hemisphere.starts_with('s')));
     }
     Ok(Metadata { placing: Some(placing), system, ..Metadata::default() })
 }
