@@ -60,8 +60,8 @@ pub enum Error {
         "the coordinate system is not known ({0}): name the survey's with --crs, or convert the file with `gdalwarp`"
     )]
     UnknownProjection(String),
-    #[error("{what} covers {own}, and misses the survey, which covers {survey}: use files of the same place")]
-    Misses { what: &'static str, own: String, survey: String },
+    #[error("{what} covers {own}, and misses the survey, which covers {survey}: {remedy}")]
+    Misses { what: &'static str, own: String, survey: String, remedy: &'static str },
     #[error("it is also an input, and would be lost: write to another name")]
     OverwritesInput,
     #[error(transparent)]
@@ -89,10 +89,17 @@ impl Error {
 
     /// That `what` lies off a survey. Bounds are the south-west and north-east corners, as `[longitude, latitude]`.
     pub fn misses(what: &'static str, own: [[f64; 2]; 2], survey: [[f64; 2]; 2]) -> Self {
+        let meets_if_swapped =
+            (0..2).all(|axis| own[0][1 - axis] <= survey[1][axis] && own[1][1 - axis] >= survey[0][axis]);
+        let remedy = if meets_if_swapped {
+            "give the longitude first, and then the latitude"
+        } else {
+            "use files of the same place"
+        };
         let [own, survey] = [own, survey].map(|[[west, south], [east, north]]| {
             format!("longitudes {west:.4} to {east:.4} and latitudes {south:.4} to {north:.4}")
         });
-        Self::Misses { what, own, survey }
+        Self::Misses { what, own, survey, remedy }
     }
 
     pub(crate) fn damaged(format: Format, cause: impl ToString) -> Self {

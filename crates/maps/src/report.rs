@@ -22,13 +22,22 @@ pub struct Report {
     pub skipped: BTreeMap<Skip, usize>,
     /// How many were used although they lack some nodes, or do not close.
     pub mended: usize,
+    /// The entries of its `hide` that name nothing on the survey.
+    pub not_hidden: Vec<String>,
     /// Whom to credit for it.
     pub credit: Option<String>,
 }
 
 impl Report {
     pub(crate) fn new(format: Format) -> Self {
-        Self { format, taken: BTreeMap::new(), skipped: BTreeMap::new(), mended: 0, credit: None }
+        Self {
+            format,
+            taken: BTreeMap::new(),
+            skipped: BTreeMap::new(),
+            mended: 0,
+            not_hidden: Vec::new(),
+            credit: None,
+        }
     }
 
     pub(crate) fn skip(&mut self, reason: Skip) {

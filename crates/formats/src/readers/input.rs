@@ -121,6 +121,13 @@ fn detect(source: &Source, name: &Path, sidecars: &Sidecars, options: &Options) 
     let is_text = !text.chars().any(|letter| letter.is_control() && !letter.is_whitespace() && letter != '\x1a');
     let is_raw = matches!(&*extension, "raw" | "r8" | "r16" | "r32" | "f32");
     Ok(match () {
+        () if is_text && ["<osm", "<gpx", "\"coordinates\""].iter().any(|sign| text.contains(sign)) => {
+            let remedy = "name a survey of the place, and add this with --map";
+            return Err(Error::Unsupported { what: "the ground of a map file".into(), remedy });
+        }
+        () if is_text && extension == "hdr" && !text.contains("ncols") => {
+            return Err(Error::Unsupported { what: "a header alone".into(), remedy: "name the data file beside it" });
+        }
         () if is_text && ["<!doctype", "<html", "<?xml"].iter().any(|tag| text.trim_start().starts_with(tag)) => {
             return Err(Error::WebPage);
         }

@@ -124,10 +124,15 @@ impl Import {
         let mut features = Vec::new();
         let mut reports = Vec::new();
         for (number, (map, outcomes)) in maps.into_iter().zip(outcomes).enumerate() {
-            let hidden: FxHashSet<String> = map.settings.hide.iter().map(|id| id.trim().to_lowercase()).collect();
+            let hidden: FxHashSet<String> = map.settings.hide.iter().map(|id| element_id(id)).collect();
             let mut report = map.report;
+            if !hidden.is_empty() {
+                let ids: FxHashSet<String> = map.elements.iter().map(|element| element_id(&element.id)).collect();
+                report.not_hidden =
+                    map.settings.hide.iter().filter(|id| !ids.contains(&element_id(id))).cloned().collect();
+            }
             for (element, outcome) in map.elements.into_iter().zip(outcomes) {
-                if hidden.contains(&element.id.to_lowercase()) {
+                if !hidden.is_empty() && hidden.contains(&element_id(&element.id)) {
                     report.skip(Skip::Hidden);
                 } else if !outcome.features.is_empty() {
                     report.mended += usize::from(element.shape.is_incomplete);
@@ -144,6 +149,13 @@ impl Import {
         }
         Ok(Self { survey, features, reports })
     }
+}
+
+/// `way/12` for that, for `Way 12`, and for the address of its page on OpenStreetMap.
+fn element_id(typed: &str) -> String {
+    let id =
+        typed.split_once("openstreetmap.org/").map_or(typed, |(_, page)| page.split(['#', '?']).next().unwrap_or(page));
+    id.trim().to_lowercase().replace(' ', "/")
 }
 
 fn convert(element: &Element, rules: &Rules, site: &Site) -> Result<Outcome, Error> {

@@ -1,7 +1,7 @@
 //! GeoJSON, one feature at a time. It may be in the system that an older `crs` member names.
 
 use std::fmt;
-use std::io::BufReader;
+use std::io::{BufReader, Read};
 
 use glam::DVec2;
 use serde::Deserializer;
@@ -59,6 +59,9 @@ pub(super) fn read(text: &Text, settings: &MapSettings, collector: &mut Collecto
 ///
 /// If it is damaged, or has no polygon.
 pub fn read_outline(source: &Source) -> Result<Vec<[f64; 2]>, Error> {
+    if super::detect(source)? != Format::GeoJson {
+        return Err(Error::NoOutline);
+    }
     let text = Text::new(source, Format::GeoJson)?;
     let projector = projector(&text, None)?;
     let mut largest: Option<Region> = None;
@@ -84,10 +87,20 @@ fn projector(text: &Text, given: Option<&str>) -> Result<Option<Projector>, Erro
             Ok(())
         })?;
     }
-    // As in `urn:ogc:def:crs:EPSG::25831` and `urn:ogc:def:crs:OGC:1.3:CRS84`.
-    let code = stated.as_deref().and_then(|name| name.rsplit([':', '/']).next()).filter(|code| *code != "CRS84");
-    let name = given.map(String::from).or(code.map(|code| format!("EPSG:{code}")));
+    let name = given.map(String::from).or(stated.as_deref().and_then(epsg_code).map(|code| format!("EPSG:{code}")));
     Ok(name.map(|name| Projector::new(&name.parse()?)).transpose()?)
+}
+
+/// From a name such as `urn:ogc:def:crs:EPSG::25831`. It is `None` for WGS 84.
+fn epsg_code(name: &str) -> Option<&str> {
+    // A compound system lists its parts after commas, with the horizontal one first.
+    let horizontal = name.split(',').nth(1).unwrap_or(name);
+    match horizontal.rsplit([':', '/']).next()? {
+        "CRS84" | "CRS84h" => None,
+        "CRS83" => Some("4269"),
+        "CRS27" => Some("4267"),
+        code => Some(code),
+    }
 }
 
 fn scalar(value: &Value) -> Option<String> {
@@ -189,13 +202,24 @@ fn for_each_object(
     features: Option<Each>,
     mut each: impl FnMut(Value) -> Result<(), Error>,
 ) -> Result<(), Error> {
-    let mut json = serde_json::Deserializer::from_reader(BufReader::new(text.reader()));
+    let mut json = serde_json::Deserializer::from_reader(BufReader::new(Unseparated(text.reader())));
     let mut stream = Stream { features, failure: None };
     while json.end().is_err() {
         let object = json.deserialize_any(&mut stream);
         each(object.map_err(|error| stream.failure.take().unwrap_or_else(|| refusal(&error)))?)?;
     }
     Ok(())
+}
+
+/// Reads a space for the record separator that stands before each object of a GeoJSON sequence (RFC 8142).
+struct Unseparated<R>(R);
+
+impl<R: Read> Read for Unseparated<R> {
+    fn read(&mut self, bytes: &mut [u8]) -> std::io::Result<usize> {
+        let length = self.0.read(bytes)?;
+        bytes[..length].iter_mut().filter(|byte| **byte == 0x1e).for_each(|byte| *byte = b' ');
+        Ok(length)
+    }
 }
 
 fn refusal(error: &serde_json::Error) -> Error {

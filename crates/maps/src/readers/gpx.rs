@@ -31,8 +31,12 @@ pub(super) fn read(text: &Text, collector: &mut Collector) -> Result<(), Error> 
                     journey.lines.push(Vec::new());
                 }
                 if let (b"trkpt" | b"rtept" | b"wpt", Some(line)) = (name, journey.lines.last_mut()) {
-                    line.push([attributes.number("lon")?, attributes.number("lat")?]);
-                    journey.points += 1;
+                    let place = [attributes.number("lon")?, attributes.number("lat")?];
+                    // A receiver with no fix writes zeros.
+                    if place != [0.0; 2] {
+                        line.push(place);
+                        journey.points += 1;
+                    }
                 }
                 open.push(name.into());
             }

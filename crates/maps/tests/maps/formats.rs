@@ -221,6 +221,68 @@ fn a_map_of_another_place_is_refused_with_both_extents() {
 }
 
 #[test]
+fn a_map_with_its_latitudes_first_is_told_so() {
+    let [longitude, latitude] = lonlat([500.0, 500.0]);
+    let error = import(format!("<osm><node id='1' lat='{longitude}' lon='{latitude}'/></osm>")).unwrap_err();
+    assert!(error.to_string().ends_with("give the longitude first, and then the latitude"), "{error}");
+}
+
+#[test]
+fn names_keep_their_letters_in_the_encoding_that_a_file_declares() {
+    let named = |declaration: &str, name: &[u8]| {
+        let text = gpx();
+        let (before, after) = text.split_once("Point").unwrap();
+        let import = import([declaration.as_bytes(), before.as_bytes(), name, after.as_bytes()].concat()).unwrap();
+        let Feature::Marker(waypoint) = features(&import)[0] else { panic!("{import:?}") };
+        waypoint.name.clone()
+    };
+    let [latin, cyrillic] =
+        ["ISO-8859-1", "windows-1251"].map(|name| format!("<?xml version='1.0' encoding='{name}'?>"));
+    assert_eq!(named(&latin, b"Caf\xe9"), "Café");
+    assert_eq!(named(&latin, "Café".as_bytes()), "Café");
+    assert_eq!(named(&cyrillic, b"\xcc\xee\xf1\xf2"), "Мост");
+    assert_eq!(named("", b"L\x92Aldosa"), "L’Aldosa");
+}
+
+#[test]
+fn a_point_with_no_fix_is_left_out_of_its_track() {
+    let lost = gpx().replacen("</trkpt>", "</trkpt><trkpt lat='0.0' lon='0.0'/>", 1);
+    assert_eq!(features(&import(lost).unwrap()), features(&import(gpx()).unwrap()));
+}
+
+#[test]
+fn a_geojson_sequence_and_each_name_of_its_system_give_the_same_features() {
+    let expected = import(geojson()).unwrap();
+    let whole: serde_json::Value = serde_json::from_str(&geojson()).unwrap();
+    let sequence = whole["features"].as_array().unwrap().iter().map(|feature| format!("\x1e{feature}\n"));
+    assert_eq!(features(&import(sequence.collect::<String>()).unwrap()), features(&expected));
+    for name in ["urn:ogc:def:crs:OGC::CRS84h", "urn:ogc:def:crs,crs:EPSG::4326,crs:EPSG::5773"] {
+        let mut named = whole.clone();
+        named["crs"] = json!({ "type": "name", "properties": { "name": name } });
+        assert_eq!(features(&import(named.to_string()).unwrap()), features(&expected), "{name}");
+    }
+}
+
+#[test]
+fn an_element_is_hidden_however_its_id_is_typed_and_an_id_of_nothing_is_reported() {
+    let all = import(village().xml()).unwrap();
+    let id = &all.features[0].element;
+    for typed in [id.to_uppercase(), id.replace('/', " "), format!("https://www.openstreetmap.org/{id}#map=19/1/2")] {
+        let mut settings = MapSettings::default();
+        settings.hide = vec![typed, "way/987654".into()];
+        let rest = import_on(&survey(|_, _| 100.0), village().xml(), &settings).unwrap();
+        assert!(rest.features.iter().all(|imported| imported.element != *id), "{settings:?}");
+        assert_eq!(rest.reports[0].not_hidden, ["way/987654"]);
+    }
+}
+
+#[test]
+fn a_download_that_timed_out_is_refused() {
+    let text = village().xml().replace("</osm>", "<remark> runtime error: Query timed out </remark></osm>");
+    assert!(import(text).unwrap_err().to_string().contains("Query timed out"));
+}
+
+#[test]
 fn a_file_that_is_cut_short_is_refused() {
     let xml = village().xml();
     for whole in [pbf(&village(), true), gzipped(&xml), xml.trim().into(), geojson().into(), gpx().into()] {

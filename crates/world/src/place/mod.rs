@@ -78,6 +78,10 @@ impl World {
                 map.file
             )
         });
+        let unmatched = maps().filter_map(|(map, report)| {
+            let first = report.not_hidden.first()?;
+            Some(format!("{} has no {first:?} to hide on the survey: name an element as in \"way/123\"", map.file))
+        });
         let has_maps = maps().any(|(_, report)| !report.taken.is_empty());
         let cell = self.terrain().layout().spacing(0);
         let coarse = (has_maps && cell > COARSEST_CELL && cell <= crate::world::COARSE_CELL)
@@ -88,6 +92,7 @@ impl World {
              --crs, or convert it with `gdalwarp`"
                 .into()
         });
-        empty.chain(coarse).chain(shifted)
+        let start = self.start_by_lonlat().err().map(|error| error.to_string());
+        empty.chain(unmatched).chain(coarse).chain(shifted).chain(start)
     }
 }

@@ -72,6 +72,10 @@ impl OsmFile for Xml<'_> {
                     let tags: Vec<(&str, &str)> = open.tags.iter().map(|(key, value)| (&**key, &**value)).collect();
                     visit(Item { id: open.id, tags: &tags, body })?;
                 }
+                // Overpass closes the file properly after a timeout, with this in a `remark`.
+                Piece::Text(text) if text.trim_start().starts_with("runtime error") => {
+                    return Err(Error::damaged(Format::OsmXml, text.trim()));
+                }
                 Piece::Text(_) => {}
             }
             Ok(())
