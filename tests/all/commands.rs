@@ -145,3 +145,53 @@ fn opengl_3_3_draws_the_same_and_an_older_one_is_refused() {
     assert!(new.pixels().iter().zip(old.pixels()).filter(|(a, b)| a[1].abs_diff(b[1]) > 8).count() < 30);
     assert!(shot("3.1").unwrap_err().contains("OpenGL 3.3 is needed"));
 }
+
+#[test]
+fn replay_takes_options_anywhere_and_needs_its_input() {
+    let (folder, call) = workshop();
+    std::fs::write(folder.path().join("walk.csv"), "seconds,throttle,steer\n0.5,0,1\n").unwrap();
+    let [after, between] = ["replay ramp.csv walk.csv --start 9,9", "replay ramp.csv --start 9,9 walk.csv"]
+        .map(|words| run(&mut call(&format!("{words} --tree-density 0")), ""));
+    assert_eq!((after.0, after.1.lines().count()), (0, 31), "{}", after.2);
+    assert!(after == between && !after.1.lines().last().unwrap().contains(",9.000000,-2.750000,9.000000,"));
+    let (code, _, error) = run(&mut call("replay"), "");
+    assert!(code == 2 && error.contains("INPUT.csv"), "{error}");
+}
+
+#[test]
+fn probe_reads_utf_16_and_notices_a_latitude_that_comes_first() {
+    let (folder, call) = workshop();
+    let survey = "ncols 2\nnrows 2\nxllcenter 8\nyllcenter 47\ncellsize 0.01\n5 5\n5 5\n";
+    std::fs::write(folder.path().join("survey.asc"), survey).unwrap();
+    let wide: Vec<u8> =
+        "\u{feff}8.005\t47.005\r\n47.005\t8.005\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    std::fs::write(folder.path().join("places.txt"), wide).unwrap();
+    let places = std::fs::File::open(folder.path().join("places.txt")).unwrap();
+    let output = call("probe survey.asc --lonlat").stdin(places).output().unwrap();
+    let heights = String::from_utf8(output.stdout).unwrap();
+    assert!(heights.lines().map(|line| line.split(',').nth(2).unwrap()).eq(["height", "5.000000", ""]), "{heights}");
+    assert!(String::from_utf8_lossy(&output.stderr).contains("47.005,8.005 is off the map: give the longitude first"));
+}
+
+#[test]
+fn a_file_of_the_wrong_kind_is_named_for_what_it_is() {
+    let (folder, call) = workshop();
+    let files = [
+        ("town.osm", "<?xml version='1.0'?><osm><node id='1' lat='1' lon='1'/></osm>"),
+        ("park.kml", "<?xml version='1.0'?><kml/>"),
+        ("ramp.hdr", "ENVI\nsamples = 3\nlines = 2\n"),
+        ("metres.toml", "[[layers]]\ntexture = 'builtin:grass'\naltitude = [0, 1800]"),
+        ("comma.toml", "visibility = 15,000\n[[layers]]\ntexture = 'builtin:grass'"),
+    ];
+    files.iter().for_each(|(name, text)| std::fs::write(folder.path().join(name), text).unwrap());
+    for (words, expected) in [
+        ("info town.osm", "--map"),
+        ("info ramp.hdr", "name the data file"),
+        ("info ramp.csv --crop park.kml", "KML"),
+        ("info ramp.csv --climate metres.toml", "not metres"),
+        ("info ramp.csv --climate comma.toml", "thousands"),
+    ] {
+        let (code, _, error) = run(&mut call(words), "");
+        assert!(code == 1 && error.contains(expected), "{words}: {error}");
+    }
+}

@@ -134,13 +134,13 @@ pub(crate) struct Shot {
 }
 
 #[derive(Args)]
-#[command(allow_missing_positional = true)]
+#[command(override_usage = "upland replay [OPTIONS] [WORLD] <INPUT.csv>")]
 pub(crate) struct Replay {
     #[command(flatten)]
     pub(crate) world: WorldOptions,
     /// Rows of `seconds,forward,right,yaw_deg,run,jump`
     #[arg(value_name = "INPUT.csv", help_heading = None::<&str>)]
-    pub(crate) input: PathBuf,
+    pub(crate) input: Option<PathBuf>,
     /// Changes to the ground, as they were when the recording began
     #[arg(long, value_name = "FILE", help_heading = None::<&str>)]
     pub(crate) edits: Option<PathBuf>,

@@ -2,6 +2,7 @@
 
 use std::io::{BufReader, BufWriter, IsTerminal, Write};
 
+use encoding_rs_io::DecodeReaderBytes;
 use upland_app::formats::{Column, TableReader};
 use upland_app::heightfield::{History, Ray};
 use upland_app::look::Surfaces;
@@ -9,6 +10,7 @@ use upland_app::sim::{Outcome, Recording, Simulation};
 
 use crate::arguments::{Probe, Replay};
 use crate::progress::Progress;
+use crate::say;
 
 const LONGITUDE: &[&str] = &["longitude", "lon", "lng", "long", "x"];
 const LATITUDE: &[&str] = &["latitude", "lat", "y"];
@@ -34,8 +36,15 @@ pub(crate) fn probe(probe: &Probe) -> Outcome {
         Some(_) => ([LONGITUDE, LATITUDE], format!("{header},longitude,latitude")),
         None => ([&["x"][..], &["z"]], header.into()),
     };
+    let to_point = |given| georeference.map_or(Some(given), |georeference| georeference.to_point(given));
+    let is_on_map = |given| to_point(given).is_some_and(|[x, z]| world.terrain().layout().area().contains(x, z));
+    let mut may_warn = probe.lonlat;
     answer(columns.map(Column::required), &header, |given, out| {
-        let point = georeference.map_or(Some(given), |georeference| georeference.to_point(given));
+        if may_warn && !is_on_map(given) && is_on_map([given[1], given[0]]) {
+            may_warn = false;
+            say(format_args!("warning: {},{} is off the map: give the longitude first", given[0], given[1]));
+        }
+        let point = to_point(given);
         let Some([x, z]) = point else {
             return Ok(writeln!(out, ",,,,{}{},{}", if probe.details { ",," } else { "" }, given[0], given[1])?);
         };
@@ -70,7 +79,8 @@ fn answer<const N: usize>(
     header: &str,
     mut reply: impl FnMut([f64; N], &mut dyn Write) -> Outcome,
 ) -> Outcome {
-    let (mut input, mut out) = (BufReader::new(std::io::stdin().lock()), BufWriter::new(std::io::stdout().lock()));
+    let mut input = BufReader::new(DecodeReaderBytes::new(std::io::stdin().lock()));
+    let mut out = BufWriter::new(std::io::stdout().lock());
     let mut table = TableReader::new(columns);
     writeln!(out, "{header}")?;
     loop {
@@ -84,10 +94,16 @@ fn answer<const N: usize>(
 }
 
 pub(crate) fn replay(replay: &Replay) -> Outcome {
-    let recording = Recording::open(&replay.input)?;
-    let has_start = replay.world.start.or(replay.world.start_lonlat).is_some();
+    // A lone path is the input. Left to clap, that would forbid options between two.
+    let mut world = replay.world.clone();
+    let Some(input) = replay.input.clone().or_else(|| world.path.take()) else {
+        let problem = "replay needs <INPUT.csv>, a recording or a typed table\n";
+        clap::Error::raw(clap::error::ErrorKind::MissingRequiredArgument, problem).exit()
+    };
+    let recording = Recording::open(input)?;
+    let has_start = world.start.or(world.start_lonlat).is_some();
     let recording = if has_start { recording.without_start() } else { recording };
-    let (mut sim, mut out) = (Simulation::new(replay.world.open()?)?, BufWriter::new(std::io::stdout().lock()));
+    let (mut sim, mut out) = (Simulation::new(world.open()?)?, BufWriter::new(std::io::stdout().lock()));
     replay.edits.iter().try_for_each(|path| sim.load_edits(path))?;
     writeln!(out, "time,x,y,z,grounded,swimming")?;
     let mut print = |sim: &Simulation| -> Outcome {

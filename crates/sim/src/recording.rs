@@ -32,11 +32,11 @@ const BLANK: f64 = f64::INFINITY;
 
 const COLUMNS: [Column; 20] = [
     Column::required(&["seconds", "duration"]),
-    Column::required(&["forward"]),
-    Column::optional(&["right"], 0.0),
+    Column::required(&["forward", "throttle"]),
+    Column::optional(&["right", "steer"], 0.0),
     Column::optional(&["yaw_deg", "yaw"], 0.0),
     Column::optional(&["run"], 0.0),
-    Column::optional(&["jump"], 0.0),
+    Column::optional(&["jump", "handbrake"], 0.0),
     Column::optional(&["go_x"], BLANK),
     Column::optional(&["go_y"], BLANK),
     Column::optional(&["go_z"], BLANK),
@@ -45,7 +45,7 @@ const COLUMNS: [Column; 20] = [
     Column::optional(&["dig_radius"], BLANK),
     Column::optional(&["dig_depth"], BLANK),
     Column::optional(&["undo"], 0.0),
-    Column::optional(&["brake"], BLANK),
+    Column::optional(&["brake", "break"], BLANK),
     Column::optional(&["get_in"], 0.0),
     Column::optional(&["park_x"], BLANK),
     Column::optional(&["park_y"], BLANK),

@@ -144,6 +144,15 @@ impl ClimateFile {
         if self.layers.is_empty() {
             return refusal("layers", "at least one table", "none".into());
         }
+        let of_layers = self.layers.iter().flat_map(|layer| [layer.altitude, layer.winter_altitude]);
+        let mut levels = of_layers.chain(self.foliage.iter().map(|kind| kind.altitude)).flatten().flatten();
+        if let Some(level) = levels.find(|level| level.is_finite() && level.abs() > 10.0) {
+            return refusal(
+                "altitude",
+                "a level from 0, the foot, to 2, the snow line, and not metres",
+                level.to_string(),
+            );
+        }
         let masks = self
             .layers
             .iter()
