@@ -63,7 +63,7 @@ fn run(arguments: Arguments) -> Outcome<ExitCode> {
 }
 
 fn play(world: World, mut race: Race, records: Option<PathBuf>, folders: &GameFolders) -> Outcome {
-    race.keep_records(&world, records.as_deref().map_or_else(|| folders.saves(), Ok)?)?;
+    race.keep_records(&world, records.as_deref().map_or_else(|| folders.saves(), Ok)?);
     let mut rally = Rally::new(&world, race);
     let menu = Menu::new(folders).command(AGAIN, "Start again").controls([
         (Action::FORWARD, "Accelerate"),

@@ -80,27 +80,47 @@ pub(crate) struct Race {
     best: Option<Run>,
     /// Where the recording of the best run is kept.
     record: Option<PathBuf>,
+    /// Why none is kept, if its file could not be read.
+    pub(crate) record_problem: Option<String>,
 }
 
 impl Race {
     pub(crate) fn new(course: Course) -> Self {
-        Self { course, phase: Phase::Title, run: Run::new(), resets: 0, ghost: None, best: None, record: None }
+        Self {
+            course,
+            phase: Phase::Title,
+            run: Run::new(),
+            resets: 0,
+            ghost: None,
+            best: None,
+            record: None,
+            record_problem: None,
+        }
     }
 
     /// The file is named for the line's shape, so no two stages share one. Its run is driven again, for the ghost.
-    pub(crate) fn keep_records(&mut self, world: &World, folder: &Path) -> Outcome {
+    /// A file that cannot be driven is left as it is.
+    pub(crate) fn keep_records(&mut self, world: &World, folder: &Path) {
         let parts = self.course.line.waypoints().iter().flat_map(|waypoint| waypoint.position.iter());
         let name = crc32fast::hash(&parts.flat_map(|part| part.to_le_bytes()).collect::<Vec<u8>>());
-        let path = self.record.insert(folder.join(format!("{name:08x}.csv")));
-        if path.exists() {
-            let mut run = Run::new();
-            Recording::open(path)?.replay(&mut Simulation::new(world.clone())?, |sim| {
-                run.follow(sim, &self.course);
-                Outcome::Ok(())
-            })?;
-            self.best = run.has_finished(&self.course).then_some(run);
+        let path = folder.join(format!("{name:08x}.csv"));
+        match path.exists().then(|| self.replayed(world, &path)).transpose() {
+            Ok(run) => {
+                self.best = run.filter(|run| run.has_finished(&self.course));
+                self.record = Some(path);
+            }
+            Err(error) => self.record_problem = Some(format!("No run will be saved until this is removed: {error}")),
         }
-        Ok(())
+    }
+
+    fn replayed(&self, world: &World, path: &Path) -> Outcome<Run> {
+        let mut run = Run::new();
+        Recording::open(path)?.replay(&mut Simulation::new(world.clone())?, |sim| {
+            run.follow(sim, &self.course);
+            let is_endless = sim.time() > 2.0 * TIME_LIMIT;
+            if is_endless { Err(format!("{} is too long", path.display()).into()) } else { Outcome::Ok(()) }
+        })?;
+        Ok(run)
     }
 
     /// Puts the car on the start line.
@@ -184,7 +204,7 @@ mod tests {
         let records = tempfile::tempdir()?;
         let open = |course| -> Outcome<Race> {
             let mut race = Race::new(course);
-            race.keep_records(&world, records.path())?;
+            race.keep_records(&world, records.path());
             Ok(race)
         };
         let mut race = open(Course::plan(&world, 1)?)?;
@@ -205,7 +225,12 @@ mod tests {
             sim.tick()?;
         }
         assert!(matches!(&again.phase, Phase::Finished(verdict) if verdict.ends_with("off your best.")));
-        assert_eq!(open(again.course)?.best.map(|best| best.splits), Some(first.splits));
+        let last = open(again.course)?;
+        assert_eq!(last.best.map(|best| best.splits), Some(first.splits));
+
+        std::fs::write(last.record.ok_or("no record")?, "seconds,forward\n1,fast")?;
+        let damaged = open(last.course)?;
+        assert!(damaged.record.is_none() && damaged.record_problem.is_some_and(|problem| problem.contains("`fast`")));
         Ok(())
     }
 

@@ -92,6 +92,7 @@ impl Logic for Rally {
 impl Game for Rally {
     fn set_up(&mut self, stage: &mut Stage) -> Outcome {
         stage.wants_mouse = false;
+        self.race.record_problem.iter().for_each(|problem| stage.notify(problem));
         // A world may ask for a free camera, and leaving that takes the player out of the car.
         stage.set_camera_mode(CHASE)?;
         self.start(&mut stage.sim)?;
