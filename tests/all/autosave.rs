@@ -208,3 +208,10 @@ fn a_file_has_one_writer_under_any_name() -> Outcome {
     assert_eq!(dig_and_crash(&path, &[])?, [edits(&sim)]);
     Ok(())
 }
+
+#[test]
+fn editors_that_are_killed_at_work_leave_a_whole_level_and_work_that_can_be_recovered() -> Outcome {
+    let output = std::process::Command::new(env!("CARGO_BIN_EXE_soak")).args(["kills", "6", "1"]).output()?;
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    Ok(())
+}
