@@ -47,6 +47,7 @@ mod skies;
 #[cfg(target_os = "linux")]
 mod sound;
 mod stored;
+mod stored_levels;
 mod towns;
 #[cfg(target_os = "linux")]
 mod waters;
