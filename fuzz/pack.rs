@@ -2,25 +2,16 @@
 
 #![no_main]
 
-use upland_world::{Overrides, World};
+mod container;
 
-fn chunk(label: u64, bytes: &[u8]) -> Vec<u8> {
-    let packed = zstd::bulk::compress(bytes, 1).unwrap();
-    let checksum = crc32fast::hash(&[&label.to_le_bytes(), &packed[..]].concat());
-    [&(packed.len() as u32).to_le_bytes(), &checksum.to_le_bytes(), &packed[..]].concat()
-}
+use container::{chunk, header};
+use upland_world::{Overrides, World};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let (manifest, tile) = bytes.split_at(bytes.iter().position(|&byte| byte == 0).unwrap_or(bytes.len()));
-    let start = b"UPLANDPK\x01\0\0\0";
     // The index is at 16, and puts the tile at 24.
-    let mut pack = [
-        &start[..],
-        &crc32fast::hash(start).to_le_bytes(),
-        &24u64.to_le_bytes(),
-        &chunk(0, tile.get(1..).unwrap_or_default()),
-    ]
-    .concat();
+    let mut pack =
+        [&header(b"UPLANDPK")[..], &24u64.to_le_bytes(), &chunk(0, tile.get(1..).unwrap_or_default())].concat();
     pack.extend([chunk(u64::MAX, manifest), (pack.len() as u64).to_le_bytes().into()].concat());
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, pack).unwrap();
