@@ -63,7 +63,13 @@ fn each_command_prints_what_it_promises() {
     assert_eq!(read_texture(&read("a.png")).unwrap().width(), 33);
     assert!((f32::from_le_bytes(read("a.r32").as_chunks().0[10 * 33 + 16]) - 7.0).abs() < 1e-3);
     std::fs::write(folder.path().join("path.csv"), "x,y,z,yaw_deg,pitch_deg\n20,9,15,0,-40\n").unwrap();
-    let bench: Value = serde_json::from_str(&ok("bench ramp.upland --path path.csv --json --size 64x64", "")).unwrap();
+    let bench: Value =
+        serde_json::from_str(&ok("bench ramp.upland --path path.csv --json --size 64x64 --log frames.csv", ""))
+            .unwrap();
+    let log = String::from_utf8(read("frames.csv")).unwrap();
+    let row = log.lines().nth(1).unwrap();
+    assert!(row.starts_with("20.000,9.000,15.000,0.000,-40.000,"), "{log}");
+    assert!(row.ends_with(&format!(",{},{},1", bench["triangles_median"], bench["draw_calls_median"])), "{log}");
     assert!(
         ["load_s", "jump_ms_median", "frame_ms_p99", "cpu_ms_per_frame", "triangles_median", "draw_calls_median"]
             .iter()

@@ -157,6 +157,9 @@ pub(crate) struct Bench {
     /// Fly along the path at this many metres a second, streaming as the window does, and time every frame
     #[arg(long, value_name = "SPEED", allow_hyphen_values = true, value_parser = |text: &str| within(text, 0.1, 1e4))]
     pub(crate) fly: Option<f64>,
+    /// Also write a row for each frame, to find the slow ones
+    #[arg(long, value_name = "FILE.csv")]
+    pub(crate) log: Option<PathBuf>,
     /// Pixels
     #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = picture_size)]
     pub(crate) size: [u32; 2],

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use cpu_time::ProcessTime;
 use serde_json::{Value, json};
-use upland_app::formats::{Column, read_file, read_table};
+use upland_app::formats::{Column, check_writable, read_file, read_table, write_atomically};
 use upland_app::mesh::Loading;
 use upland_app::sim::Outcome;
 use upland_app::{FrameReport, Pose, Studio};
@@ -25,6 +25,7 @@ const COLUMNS: [Column; 5] = [
 const LONGEST_FLIGHT: f64 = 86_400.0;
 
 struct Timing {
+    pose: Pose,
     report: FrameReport,
     wall: Duration,
     cpu: Duration,
@@ -35,7 +36,7 @@ fn timed(studio: &mut Studio, pose: Pose, loading: Loading) -> Outcome<Timing> {
     studio.set_pose(pose)?;
     let report = studio.draw(loading)?;
     studio.renderer.finish();
-    Ok(Timing { report, wall: wall.elapsed(), cpu: cpu.try_elapsed()? })
+    Ok(Timing { pose, report, wall: wall.elapsed(), cpu: cpu.try_elapsed()? })
 }
 
 /// The value that `share` of them do not pass.
@@ -60,13 +61,16 @@ pub(crate) fn run(bench: &Bench, launched: Instant) -> Outcome {
     let first = *poses
         .first()
         .ok_or_else(|| format!("{}: it has no poses: add a row of x,y,z,yaw_deg,pitch_deg", bench.path.display()))?;
-    let (_, mut studio) = crate::files::studio(&bench.world, bench.size)?;
+    let (world, mut studio) = crate::files::studio(&bench.world, bench.size)?;
+    let inputs = [world.inputs(), std::slice::from_ref(&bench.path)].concat();
+    bench.log.iter().try_for_each(|path| check_writable(path, &inputs))?;
     timed(&mut studio, first, Loading::Wait)?;
     let load = launched.elapsed();
     let (frames, mut figures) = Progress::during("Drawing", |progress| match bench.fly {
         Some(speed) => fly(&mut studio, &poses, speed, progress),
         None => hop(&mut studio, &poses, progress),
     })?;
+    bench.log.iter().try_for_each(|path| write_atomically(path, &inputs, |out| write_log(&frames, out)))?;
 
     let milliseconds =
         |of: fn(&Timing) -> Duration, share| quantile(frames.iter().map(|frame| of(frame).as_secs_f64() * 1e3), share);
@@ -100,6 +104,19 @@ pub(crate) fn run(bench: &Bench, launched: Instant) -> Outcome {
         .into_iter()
         .flatten()
         .try_for_each(|(key, value)| writeln!(out, "{key:20}{}", shown(value)))?)
+}
+
+fn write_log(frames: &[Timing], out: &mut dyn Write) -> Outcome {
+    writeln!(out, "x,y,z,yaw_deg,pitch_deg,frame_ms,cpu_ms,select_ms,submit_ms,triangles,draw_calls,complete")?;
+    for Timing { pose, report, wall, cpu } in frames {
+        let [x, y, z] = pose.position.into();
+        write!(out, "{x:.3},{y:.3},{z:.3},{:.3},{:.3},", pose.yaw.to_degrees(), pose.pitch.to_degrees())?;
+        for time in [*wall, *cpu, report.selecting, report.submitting] {
+            write!(out, "{:.3},", time.as_secs_f64() * 1e3)?;
+        }
+        writeln!(out, "{},{},{}", report.triangles, report.draw_calls, u8::from(report.is_complete))?;
+    }
+    Ok(())
 }
 
 /// Each pose after a lead-in frame nearby, which loads what the window's workers would have loaded.
