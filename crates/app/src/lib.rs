@@ -15,6 +15,16 @@
 //!
 //! A game's [`Logic`](sim::Logic) needs no window, and runs as it is on a server or in a test. Its
 //! [`Game`] adds what is seen. [`Studio`] draws a world with no window at all.
+//!
+//! ```
+//! use upland_app::prelude::*;
+//!
+//! let mut sim = Simulation::new(built_in_world(&Overrides::default())?)?;
+//! sim.steer(Controls::ahead(0.0));
+//! (0..60).try_for_each(|_| sim.tick())?;
+//! assert!(sim.player().position().z < sim.start().z - 3.0);
+//! # Outcome::Ok(())
+//! ```
 
 mod app;
 mod bindings;
@@ -86,16 +96,6 @@ pub mod prelude {
 }
 
 /// The island that comes with Upland.
-///
-/// ```
-/// use upland_app::prelude::*;
-///
-/// let mut sim = Simulation::new(built_in_world(&Overrides::default())?)?;
-/// sim.steer(Controls::ahead(0.0));
-/// (0..60).try_for_each(|_| sim.tick())?;
-/// assert!(sim.player().position().z < sim.start().z - 3.0);
-/// # Outcome::Ok(())
-/// ```
 pub fn built_in_world(overrides: &world::Overrides) -> Result<world::World, world::Error> {
     world::World::from_files(upland_assets::WORLD, overrides)
 }

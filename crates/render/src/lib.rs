@@ -1,6 +1,8 @@
 //! Draws a [`Scene`](upland_scene::Scene) with OpenGL 3.3 core, to a window or with no display. Opens no file.
 //!
-//! ```no_run
+// Elsewhere, the machines that run the tests may have no OpenGL.
+#![cfg_attr(target_os = "linux", doc = "```")]
+#![cfg_attr(not(target_os = "linux"), doc = "```no_run")]
 //! use upland_mesh::{Geometry, Loading};
 //! use upland_render::Renderer;
 //! use upland_scene::{Appearance, Camera, Mesh, Node, Scene};
@@ -13,6 +15,7 @@
 //! renderer.resize([640, 480])?;
 //! renderer.draw(&scene.frame(camera, renderer.size(), Loading::Wait)?)?;
 //! let picture = renderer.read_picture()?;
+//! assert_eq!(picture.pixels()[240 * 640 + 320][0], 255);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 

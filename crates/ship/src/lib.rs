@@ -1,5 +1,17 @@
 //! Turns a Cargo project into a zip that someone else can run.
 //!
+//! ```
+//! # let folder = tempfile::tempdir()?;
+//! # let path = folder.path().join("my-game.zip");
+//! let mut archive = upland_ship::Archive::new("my-game");
+//! archive.add_text("README.txt", "Start the program, and find the four beacons.");
+//! archive.write(&path)?;
+//! assert!(std::fs::read(path)?.starts_with(b"PK"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! A [`Project`] builds the program, and gathers the licences of all that is in it:
+//!
 //! ```no_run
 //! use upland_ship::{Archive, Options, Project};
 //!
