@@ -8,6 +8,8 @@ use container::{chunk, header};
 use upland_sim::Simulation;
 use upland_world::{Overrides, World};
 
+const SETTINGS: &[u8] = b"[terrain]\nheightmap = 'ground.r32'\ncell_size = 4";
+
 /// In CBOR.
 const NULL: [u8; 1] = [0xf6];
 
@@ -18,7 +20,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let chunks = [header(b"UPLANDSV"), chunk(0, summary), chunk(1, simulation), chunk(2, &NULL)];
     std::fs::write(&file, chunks.concat()).unwrap();
 
-    let files = [("world.toml", &b"[terrain]\nheightmap = 'ground.r32'"[..]), ("ground.r32", &[0x42; 4 * 65 * 65])];
+    let files = [("world.toml", SETTINGS), ("ground.r32", &[0x42; 4 * 65 * 65])];
     let mut sim = Simulation::new(World::from_files(&files, &Overrides::default()).unwrap()).unwrap();
     _ = sim.load::<()>(&file);
     _ = (0..3).try_for_each(|_| sim.tick());
