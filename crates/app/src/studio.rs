@@ -20,6 +20,9 @@ const ALL_ROUND_INTERVAL: u64 = 32;
 /// Metres a second. A faster camera will not stop to look round, so only what is ahead of it is loaded.
 const SLOW: f64 = 10.0;
 
+/// The same when the CPU draws: a brisk walk. Each look to the sides then delays a few frames, which shows in motion.
+const SLOW_ON_CPU: f64 = 5.0;
+
 /// Seconds ahead of the camera that are loaded for, by turns.
 const LEADS: [f64; 2] = [0.25, 0.9];
 
@@ -126,8 +129,8 @@ impl Studio {
         Ok(())
     }
 
-    /// Moves the weather, the world's emitters and all other particles on by so many seconds. A [`Stage`](crate::Stage) does this
-    /// for its own studio. Without it they stand still, as if they had been running for a while.
+    /// Moves the weather, the world's emitters and all other particles on by so many seconds. A [`Stage`](crate::Stage)
+    /// does this for its own studio. Without it they stand still, as if they had been running for a while.
     pub fn advance_particles(&mut self, seconds: f64) -> Result<(), Error> {
         let eye = self.eye()?;
         self.particles_eye = Some(eye);
@@ -163,13 +166,15 @@ impl Studio {
         })
     }
 
-    /// Sets the workers going, while the driver draws: first on where the camera is going, and then on what lies round it.
+    /// Sets the workers going while the driver draws: on where the camera is going, and then on what lies round it.
     fn load_ahead(&mut self, now: Instant, is_complete: bool) -> Result<(), Error> {
         let size = self.renderer.size();
         let camera = self.scene.node(self.camera)?.transform;
         self.lookahead.follow(now, camera);
         self.frames += 1;
-        let is_slow = self.lookahead.speed() < SLOW;
+        let is_slow = self.lookahead.speed() < if self.renderer.is_software() { SLOW_ON_CPU } else { SLOW };
+        // The camera's speed is not known in its first frames.
+        let is_slow = is_slow && self.frames > MARGIN_INTERVAL;
         if self.frames.is_multiple_of(2) {
             let lead = LEADS[usize::from(self.frames.is_multiple_of(4))];
             self.scene.node_mut(self.camera)?.transform = self.lookahead.after(camera, lead);
