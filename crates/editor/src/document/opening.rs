@@ -43,7 +43,7 @@ impl Document {
         let saved = read_file(&path)?;
         let recovery = Recovery::open(&path)?;
         let on_disk = crc32fast::hash(&saved);
-        let left_over = recovery.left_over();
+        let left_over = recovery.left_over(on_disk);
         let was_recovered = left_over.is_some();
         let (text, on_disk) = left_over.unwrap_or((saved, on_disk));
         let world = open_text(&path, &text, &overrides).map_err(|error| match was_recovered {

@@ -23,6 +23,9 @@ const INTERVAL: Duration = Duration::from_millis(500);
 const WORK: &str = "work";
 const LOCK: &str = "lock";
 
+/// Holds the checksum of the `world.toml` that a save is writing, from before that is in place until the work is gone.
+const SAVING: &str = "saving";
+
 /// The first line of the work. The checksum of the `world.toml` that it follows from comes after it.
 const TITLE: &str = "# Unsaved work on the world.toml whose CRC-32 is ";
 
@@ -67,11 +70,23 @@ impl Recovery {
         Ok(Self { shared, thread: Some((wake, thread)), lock: file.ok() })
     }
 
-    /// The text that an earlier editor left, and the checksum of the file that it follows from.
-    pub(super) fn left_over(&self) -> Option<(Vec<u8>, u32)> {
+    /// The text that an earlier editor left, and the checksum of the file that it follows from. Work that is older
+    /// than that editor's last save, which has the checksum `on_disk`, is forgotten instead.
+    pub(super) fn left_over(&self, on_disk: u32) -> Option<(Vec<u8>, u32)> {
+        let saving = self.shared.folder.join(SAVING);
+        if fs::read_to_string(&saving).is_ok_and(|checksum| checksum == format!("{on_disk:08x}")) {
+            self.clear();
+        }
+        _ = fs::remove_file(saving);
         let work = fs::read_to_string(self.work_path()).ok()?;
         let (checksum, text) = work.strip_prefix(TITLE)?.split_once('\n')?;
         Some((text.into(), u32::from_str_radix(checksum, 16).ok()?))
+    }
+
+    /// Call it just before `world.toml` is replaced by another with this checksum.
+    pub(super) fn begin_save(&self, checksum: u32) {
+        // Without the note, a crash at the wrong moment only makes the next editor ask which to keep.
+        _ = fs::write(self.shared.folder.join(SAVING), format!("{checksum:08x}"));
     }
 
     pub(super) fn work_path(&self) -> PathBuf {
@@ -88,6 +103,7 @@ impl Recovery {
     pub(super) fn clear(&self) {
         *lock(&self.shared.pending) = Some(None);
         self.shared.write_pending();
+        _ = fs::remove_file(self.shared.folder.join(SAVING));
     }
 
     pub(super) fn failure(&self) -> Option<String> {
@@ -166,4 +182,27 @@ fn folder_for(path: &Path) -> PathBuf {
 /// Whether an editor has left unsaved work on the `world.toml` at `path`.
 pub(super) fn has_work(path: &Path) -> bool {
     folder_for(path).join(WORK).exists()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn work_outlives_a_save_that_was_cut_short_but_not_one_that_took_effect() -> Result<(), Box<dyn std::error::Error>>
+    {
+        const OLD: u32 = 0xa;
+        const NEW: u32 = 0xb;
+        let folder = tempfile::tempdir()?;
+        let path = folder.path().join("world.toml");
+        for (on_disk, expected) in [(OLD, Some((b"seed = 2".to_vec(), OLD))), (NEW, None)] {
+            let killed = Recovery::open(&path)?;
+            fs::write(killed.work_path(), format!("{TITLE}{OLD:08x}\nseed = 2"))?;
+            killed.begin_save(NEW);
+            drop(killed);
+            assert_eq!(Recovery::open(&path)?.left_over(on_disk), expected);
+        }
+        assert!(!has_work(&path));
+        Ok(())
+    }
 }

@@ -36,6 +36,7 @@ impl Document {
         let folder = self.folder().join(STROKES_FOLDER);
         let text = self.snapshot().text(write_strokes(&files, &folder)?)?;
         if !fs::read(&self.path).is_ok_and(|old| old == text.as_bytes()) {
+            self.recovery.begin_save(crc32fast::hash(text.as_bytes()));
             write_atomically(&self.path, &[], |out| out.write_all(text.as_bytes()).map_err(in_file(&self.path)))?;
         }
         self.note_saved(&text);
