@@ -46,10 +46,7 @@ enum Task {
     /// Renders the fixed views of the built-in world to `target/gallery`.
     Gallery(Forwarded),
     /// Checks that no public API has broken since a git revision.
-    Semver {
-        /// A commit or tag.
-        revision: String,
-    },
+    Semver(Forwarded),
 }
 
 /// The arguments of a task that the workshop does, which also answers `--help`.
@@ -70,7 +67,7 @@ fn main() -> ExitCode {
         Task::Windows { profile, command } => under_wine::run_or_check(&command, &profile),
         Task::Bench(rest) => workshop("bench", &rest),
         Task::Gallery(rest) => workshop("gallery", &rest),
-        Task::Semver { revision } => semver(&revision),
+        Task::Semver(rest) => workshop("semver", &rest),
     })
 }
 
@@ -118,11 +115,4 @@ fn pack(mut arguments: Vec<OsString>) -> Result<()> {
         arguments = vec![root().join("assets").into(), "-o".into(), commands::target().join("assets.upland").into()];
     }
     run(upland()?.arg("pack").args(arguments))
-}
-
-fn semver(revision: &str) -> Result<()> {
-    if commands::output(&mut cargo("semver-checks --version")).is_err() {
-        anyhow::bail!("cargo-semver-checks is missing: install it with `cargo install --locked cargo-semver-checks`");
-    }
-    run(cargo("semver-checks --workspace --default-features --release-type minor --baseline-rev").arg(revision))
 }

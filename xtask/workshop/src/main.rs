@@ -4,6 +4,7 @@ mod art;
 mod bench;
 mod dist;
 mod gallery;
+mod semver;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -39,6 +40,11 @@ enum Task {
         /// Further worlds, each seen from its start.
         worlds: Vec<PathBuf>,
     },
+    /// Checks that no public API has broken since a git revision.
+    Semver {
+        /// A commit or tag.
+        revision: String,
+    },
 }
 
 fn main() -> ExitCode {
@@ -47,5 +53,6 @@ fn main() -> ExitCode {
         Task::Dist { windows, profile } => dist::make(windows, profile),
         Task::Bench { suites } => bench::run(&suites),
         Task::Gallery { worlds } => gallery::render(&worlds),
+        Task::Semver { revision } => semver::check(&revision),
     })
 }
