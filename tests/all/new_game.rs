@@ -54,6 +54,7 @@ fn odd_names_and_addresses_stay_text() -> Outcome {
         let manifest = manifest(&folder)?;
         assert_eq!(manifest["package"]["name"].as_str(), Some(name));
         assert_eq!(manifest["dependencies"]["upland-app"]["git"].as_str(), Some(url));
+        assert!(folder.join("Cargo.lock").exists());
     }
     Ok(())
 }

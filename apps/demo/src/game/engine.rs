@@ -18,8 +18,9 @@ impl Engine {
     /// The one that `--engine` names, or else the source that this program was built from.
     pub(super) fn find(named: Option<&OsStr>) -> Outcome<Self> {
         let Some(named) = named else {
-            let source = Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).and_then(Self::in_folder);
-            return Ok(source.ok_or("say where Upland's source is, with --engine PATH or --engine GIT-URL")?);
+            return Ok(
+                Self::own_source().ok_or("say where Upland's source is, with --engine PATH or --engine GIT-URL")?
+            );
         };
         let text = named.to_str().unwrap_or_default();
         match (text.split_once("://"), text.strip_prefix("git@").and_then(|rest| rest.split_once(':'))) {
@@ -33,6 +34,10 @@ impl Engine {
                     .into()
             }),
         }
+    }
+
+    fn own_source() -> Option<Self> {
+        Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).and_then(Self::in_folder)
     }
 
     fn in_folder(folder: &Path) -> Option<Self> {
@@ -52,9 +57,12 @@ impl Engine {
         Ok(toml::Table::from_iter([(key.into(), value.into())]).into())
     }
 
-    /// Its `Cargo.lock`, so that a game starts with the versions that the engine was tested with.
+    /// Its `Cargo.lock`, so that a game starts with the versions that the engine was tested with. For one in
+    /// git, that of this program's own source stands in, and cargo changes whatever does not suit.
     pub(super) fn lock_file(&self) -> Option<Vec<u8>> {
-        let Self::Folder(folder) = self else { return None };
-        std::fs::read(folder.join("Cargo.lock")).ok()
+        match self {
+            Self::Folder(folder) => std::fs::read(folder.join("Cargo.lock")).ok(),
+            Self::Git(_) => Self::own_source()?.lock_file(),
+        }
     }
 }
