@@ -137,6 +137,9 @@ pub(crate) fn create(new: &New) -> Outcome {
         Template::Valley => world::Template::Valley,
     };
     Progress::during("Generating", |_| create_folder_from(&new.folder, template, new.seed as u32, new.size))?;
-    say(format_args!("Made {0}. Walk in it with `upland {0}`", new.folder.display()));
+    say(format_args!(
+        "Made {}. In that folder, `upland .` walks in it and `upland edit .` edits it",
+        new.folder.display()
+    ));
     Ok(())
 }

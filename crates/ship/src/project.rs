@@ -41,13 +41,14 @@ impl Project {
     pub fn open(folder: impl AsRef<Path>, options: Options) -> Result<Self, Error> {
         let folder = folder.as_ref();
         let not_a_project = || Error::NotAProject(folder.into());
-        let manifest = folder.join("Cargo.toml").canonicalize().map_err(|_| not_a_project())?;
+        let manifest = dunce::canonicalize(folder.join("Cargo.toml")).map_err(|_| not_a_project())?;
         let cargo = Cargo { folder: folder.into(), options };
         let target = cargo.options.target.clone().map_or_else(|| cargo.host(), Ok)?;
         let json = output(cargo.command("metadata").args(["--format-version=1", "--filter-platform", &target]))?;
         let metadata: Metadata = serde_json::from_str(&json)
             .map_err(|error| Error::Tool { command: "cargo metadata".into(), reason: error.to_string() })?;
-        let is_wanted = |package: &&Package| package.manifest_path.canonicalize().is_ok_and(|path| path == manifest);
+        let is_wanted =
+            |package: &&Package| dunce::canonicalize(&package.manifest_path).is_ok_and(|path| path == manifest);
         let package = metadata.packages.iter().find(is_wanted).ok_or_else(not_a_project)?.clone();
         let program = package.program().ok_or_else(|| Error::NotOneProgram(package.name.clone()))?.to_owned();
         Ok(Self { cargo, target, metadata, package, program })

@@ -41,9 +41,10 @@ impl Engine {
     }
 
     fn in_folder(folder: &Path) -> Option<Self> {
-        // Windows' canonical paths have a prefix that not every tool in a build understands.
-        let folder = if cfg!(windows) { std::path::absolute(folder) } else { folder.canonicalize() };
-        folder.ok().filter(|folder| folder.join(APP).join(super::MANIFEST).is_file()).map(Self::Folder)
+        dunce::canonicalize(folder)
+            .ok()
+            .filter(|folder| folder.join(APP).join(super::MANIFEST).is_file())
+            .map(Self::Folder)
     }
 
     /// What stands after `upland-app =` in a manifest.

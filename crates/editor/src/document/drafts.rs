@@ -113,7 +113,7 @@ impl Drafts {
 
 /// A path as `world.toml` spells it.
 pub(crate) fn name_of(path: &Path) -> String {
-    path.to_string_lossy().trim_start_matches(r"\\?\").replace('\\', "/")
+    path.to_string_lossy().replace(r"\\?\UNC\", r"\\").trim_start_matches(r"\\?\").replace('\\', "/")
 }
 
 fn write_flat(folder: &Path, metres: u32) -> Result<(), Error> {

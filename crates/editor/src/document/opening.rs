@@ -30,7 +30,7 @@ impl Document {
         let path = path.as_ref();
         let inner = path.join(SETTINGS_FILE);
         let path = if inner.exists() { &inner } else { path };
-        let path = fs::canonicalize(path).map_err(in_file(path))?;
+        let path = dunce::canonicalize(path).map_err(in_file(path))?;
         match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
             "upland" => Err(Error::Pack(path)),
             "toml" if overrides.climate.is_some() => Err(Error::ArtOverride),
@@ -108,8 +108,8 @@ pub(super) fn open_text(path: &Path, text: &[u8], overrides: &Overrides) -> Resu
         && let Ok(written) = Settings::from_toml(text)
     {
         let listed: Vec<_> =
-            written.maps.iter().flat_map(|map| fs::canonicalize(path.with_file_name("").join(&map.file))).collect();
-        overrides.maps.retain(|map| !fs::canonicalize(&map.file).is_ok_and(|file| listed.contains(&file)));
+            written.maps.iter().flat_map(|map| dunce::canonicalize(path.with_file_name("").join(&map.file))).collect();
+        overrides.maps.retain(|map| !dunce::canonicalize(&map.file).is_ok_and(|file| listed.contains(&file)));
     }
     World::open_text(path, text, &overrides)
 }

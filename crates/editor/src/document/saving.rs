@@ -102,8 +102,8 @@ impl Document {
     ///
     /// If it cannot be read or copied.
     pub fn import(&self, path: impl AsRef<Path>, subfolder: &str) -> Result<String, Error> {
-        let path = fs::canonicalize(&path).map_err(in_file(&path))?;
-        let own = fs::canonicalize(self.folder()).map_err(in_file(self.folder()))?;
+        let path = dunce::canonicalize(&path).map_err(in_file(&path))?;
+        let own = dunce::canonicalize(self.folder()).map_err(in_file(self.folder()))?;
         if let Ok(inside) = path.strip_prefix(own) {
             return Ok(name_of(inside));
         }
