@@ -84,7 +84,9 @@ impl Relief {
         let shown = Rect::from_min_max(corner(sheet.recipe.area.min), corner(sheet.recipe.area.max));
         painter.image(sheet.texture.id(), shown, Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0)), Color32::WHITE);
         if self.has_contours || self.has_slopes {
-            self.legend(painter, sheet.interval);
+            // The marks are drawn later, and must not cross it.
+            let above_marks = egui::LayerId::new(egui::Order::Middle, egui::Id::new("legend"));
+            self.legend(&painter.clone().with_layer_id(above_marks), sheet.interval);
         }
     }
 
