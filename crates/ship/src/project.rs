@@ -78,6 +78,11 @@ impl Project {
         command.args(["--message-format=json-render-diagnostics", "--bin", &self.program]);
         command.arg(format!("--profile={}", options.profile.as_deref().unwrap_or("release")));
         command.args(options.target.iter().map(|target| format!("--target={target}")));
+        let needs_link = self.target.ends_with("windows-gnu") && self.target_folder().to_string_lossy().contains(' ');
+        let link = needs_link.then(|| Link::to(self.target_folder())).flatten();
+        if let Some(link) = &link {
+            command.arg("--target-dir").arg(&link.path);
+        }
         if let Some(picture) = options.icon.as_ref().filter(|_| self.target.contains("windows")) {
             let mut argument = OsString::from("-Clink-arg=");
             argument.push(icon::for_linker(picture, &self.target, &self.target_folder().join("icons"))?);
@@ -85,7 +90,9 @@ impl Project {
         }
         let lines = output(&mut command)?;
         let program = lines.lines().rev().find_map(|line| serde_json::from_str::<Message>(line).ok()?.executable);
-        program.ok_or_else(|| Error::NotOneProgram(self.package.name.clone()))
+        let program = program.ok_or_else(|| Error::NotOneProgram(self.package.name.clone()))?;
+        let inside = link.as_ref().and_then(|link| program.strip_prefix(&link.path).ok());
+        Ok(inside.map_or(program.clone(), |inside| self.target_folder().join(inside)))
     }
 
     /// Each crate in the program from outside its own workspace, with the licence files that it comes with.
@@ -105,6 +112,27 @@ impl Project {
         let others =
             self.metadata.packages.iter().filter(|package| !self.metadata.workspace_members.contains(&package.id));
         licences::gather(others.filter(is_used))
+    }
+}
+
+/// A passing name for a folder. MinGW's dlltool, which rustc runs, cannot write to a path with a space in it.
+struct Link {
+    path: PathBuf,
+    _parent: tempfile::TempDir,
+}
+
+impl Link {
+    /// `None` where none can be made, as on Windows without the privilege.
+    fn to(folder: &Path) -> Option<Self> {
+        #[cfg(unix)]
+        use std::os::unix::fs::symlink;
+        #[cfg(windows)]
+        use std::os::windows::fs::symlink_dir as symlink;
+
+        let parent = tempfile::tempdir().ok()?;
+        let path = parent.path().join("target");
+        std::fs::create_dir_all(folder).and_then(|()| symlink(folder, &path)).ok()?;
+        Some(Self { path, _parent: parent })
     }
 }
 
@@ -151,5 +179,22 @@ pub(crate) fn output(command: &mut Command) -> Result<String, Error> {
         Ok(output) if output.status.success() => Ok(String::from_utf8_lossy(&output.stdout).into()),
         Ok(_) => Err(Error::Tool { command: name, reason: "its own message is above".into() }),
         Err(error) => Err(Error::Tool { command: name, reason: format!("{error}. Is {program} installed?") }),
+    }
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_link_has_no_space_and_leaves_what_was_built_through_it() -> std::io::Result<()> {
+        let parent = tempfile::tempdir()?;
+        let folder = parent.path().join("Mon été/target");
+        let link = Link::to(&folder).expect("a link");
+        assert!(!link.path.to_string_lossy().contains("Mon été"));
+        std::fs::write(link.path.join("game.exe"), "built")?;
+        drop(link);
+        assert_eq!(std::fs::read_to_string(folder.join("game.exe"))?, "built");
+        Ok(())
     }
 }
