@@ -155,11 +155,9 @@ impl Tidier {
 
     /// The bytes of the string that `text` starts with, or all of them if it does not end on this line.
     fn string_length(&mut self, text: &str, content: Content) -> usize {
-        let all = ["\"\"\"", "'''", "\"", "'"];
-        let quotes = all.into_iter().find(|quotes| text.starts_with(quotes)).unwrap_or_default();
-        let end = closing(&text[quotes.len()..], quotes, content != Content::Path);
-        self.long_quotes = (end.is_none() && quotes.len() == 3).then_some(quotes);
-        end.map_or(text.len(), |end| quotes.len() + end)
+        let end = string_end(text, content != Content::Path);
+        self.long_quotes = Some(opening(text)).filter(|quotes| end.is_none() && quotes.len() == 3);
+        end.unwrap_or(text.len())
     }
 
     /// A value without its comment, and with any decimal commas made points. One with text or a table is only trimmed.
@@ -176,6 +174,17 @@ impl Tidier {
         // A comma after a bracket parts two points.
         bare.replace("],", "];").replace(',', ".").replace(';', ",")
     }
+}
+
+/// The quotes with which `text` starts.
+fn opening(text: &str) -> &'static str {
+    [r#"""""#, "'''", "\"", "'"].into_iter().find(|quotes| text.starts_with(quotes)).unwrap_or_default()
+}
+
+/// The position after the string that `text` starts with.
+fn string_end(text: &str, may_escape: bool) -> Option<usize> {
+    let quotes = opening(text);
+    closing(&text[quotes.len()..], quotes, may_escape).map(|end| quotes.len() + end)
 }
 
 /// The position after the `quotes` that end a string, in what follows those that begin it.
@@ -200,11 +209,10 @@ fn find_unquoted(text: &str, marks: &[char]) -> Option<usize> {
     let mut at = 0;
     loop {
         at += text[at..].find(|letter| matches!(letter, '"' | '\'') || marks.contains(&letter))?;
-        let (mark, rest) = text[at..].split_at(1);
-        if !matches!(mark, "\"" | "'") {
+        if text[at..].starts_with(marks) {
             return Some(at);
         }
-        at += 1 + closing(rest, mark, true)?;
+        at += string_end(&text[at..], true)?;
     }
 }
 
@@ -238,26 +246,29 @@ fn straightened(line: &str) -> String {
     if line.is_ascii() {
         return line.replace('\x1a', "");
     }
-    let mut quote = None;
+    let line = line.replace(['\u{feff}', '\x1a'], "");
+    let mut straight = String::with_capacity(line.len());
+    let mut rest = line.as_str();
     let mut is_in_curly_quotes = false;
-    let mut is_escaped = false;
-    let straighten = |letter: char| match (quote, letter) {
-        (Some(open), _) => {
-            quote = (letter != open || is_escaped).then_some(open);
-            is_escaped = open == '"' && letter == '\\' && !is_escaped;
-            letter
+    while let Some(letter) = rest.chars().next() {
+        if matches!(letter, '"' | '\'') && !is_in_curly_quotes {
+            let string;
+            (string, rest) = rest.split_at(string_end(rest, true).unwrap_or(rest.len()));
+            straight += string;
+            continue;
         }
-        (None, '"' | '\'') if !is_in_curly_quotes => *quote.insert(letter),
-        (None, '"' | '“' | '”' | '„') => {
-            is_in_curly_quotes = !is_in_curly_quotes;
-            '"'
-        }
-        (None, '‘' | '’') => '\'',
-        (None, '\u{a0}') => ' ',
-        (None, '\u{2212}') => '-',
-        _ => letter,
-    };
-    line.chars().filter(|letter| !matches!(letter, '\u{feff}' | '\x1a')).map(straighten).collect()
+        let plain = match letter {
+            '“' | '”' | '„' => '"',
+            '‘' | '’' => '\'',
+            '\u{a0}' => ' ',
+            '\u{2212}' => '-',
+            _ => letter,
+        };
+        is_in_curly_quotes ^= plain == '"';
+        straight.push(plain);
+        rest = &rest[letter.len_utf8()..];
+    }
+    straight
 }
 
 fn could_be_thousands(number: &str) -> bool {
