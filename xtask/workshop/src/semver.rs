@@ -24,7 +24,7 @@ pub(crate) fn check(revision: &str) -> Result<()> {
     let old_source = folder.join("source");
     export(revision, &old_source)?;
     let old_apis = document(&old_source, &folder, "old")?;
-    let new_apis = document(&root(), &folder, "new")?;
+    let new_apis = document(root(), &folder, "new")?;
 
     let mut broken = Vec::new();
     for name in published(&old_source)? {
