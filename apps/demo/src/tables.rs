@@ -37,14 +37,15 @@ pub(crate) fn probe(probe: &Probe) -> Outcome {
         None => ([&["x"][..], &["z"]], header.into()),
     };
     let to_point = |given| georeference.map_or(Some(given), |georeference| georeference.to_point(given));
-    let is_on_map = |given| to_point(given).is_some_and(|[x, z]| world.terrain().layout().area().contains(x, z));
+    let is_on_map =
+        |point: Option<[f64; 2]>| point.is_some_and(|[x, z]| world.terrain().layout().area().contains(x, z));
     let mut may_warn = probe.lonlat;
     answer(columns.map(Column::required), &header, |given, out| {
-        if may_warn && !is_on_map(given) && is_on_map([given[1], given[0]]) {
+        let point = to_point(given);
+        if may_warn && !is_on_map(point) && is_on_map(to_point([given[1], given[0]])) {
             may_warn = false;
             say(format_args!("warning: {},{} is off the map: give the longitude first", given[0], given[1]));
         }
-        let point = to_point(given);
         let Some([x, z]) = point else {
             return Ok(writeln!(out, ",,,,{}{},{}", if probe.details { ",," } else { "" }, given[0], given[1])?);
         };
