@@ -201,3 +201,11 @@ fn a_file_of_the_wrong_kind_is_named_for_what_it_is() {
         assert!(code == 1 && error.contains(expected), "{words}: {error}");
     }
 }
+
+#[test]
+fn a_grid_whose_title_speaks_of_coordinates_is_not_taken_for_a_map() {
+    let (folder, call) = workshop();
+    std::fs::write(folder.path().join("points.csv"), "\"Coordinates\"\nx,y,z\n0,0,1\n1,0,2\n0,1,3\n1,1,4\n").unwrap();
+    let (code, report, error) = run(&mut call("info points.csv"), "");
+    assert!(code == 0 && report.contains("XYZ or CSV grid"), "{error}");
+}

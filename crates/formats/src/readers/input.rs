@@ -120,8 +120,9 @@ fn detect(source: &Source, name: &Path, sidecars: &Sidecars, options: &Options) 
     let (text, extension) = (decode_text(&head).to_lowercase(), extension(name));
     let is_text = !text.chars().any(|letter| letter.is_control() && !letter.is_whitespace() && letter != '\x1a');
     let is_raw = matches!(&*extension, "raw" | "r8" | "r16" | "r32" | "f32");
+    let is_markup = is_text && text.trim_start().starts_with(['<', '{']);
     Ok(match () {
-        () if is_text && ["<osm", "<gpx", "\"coordinates\""].iter().any(|sign| text.contains(sign)) => {
+        () if is_markup && ["<osm", "<gpx", "\"coordinates\""].iter().any(|sign| text.contains(sign)) => {
             let remedy = "name a survey of the place, and add this with --map";
             return Err(Error::Unsupported { what: "the ground of a map file".into(), remedy });
         }
